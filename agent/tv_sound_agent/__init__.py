@@ -1,0 +1,1 @@
+"""Hears whether a TV or another loudspeaker is playing."""

@@ -1,0 +1,1 @@
+../../custom_components/tv_sound_detector/contract.py

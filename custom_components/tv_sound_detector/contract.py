@@ -1,0 +1,267 @@
+"""The MQTT topics and messages that the agent and the integration share.
+
+The two halves upgrade separately: every message carries a version, and readers ignore fields they do not know.
+Standard library and Python 3.11 only, because the agent ships this same file.
+"""
+
+import json
+import math
+import re
+from dataclasses import MISSING, asdict, dataclass, fields
+from enum import StrEnum
+from types import NoneType, UnionType
+from typing import Any, TypeVar, get_args, get_origin
+
+VERSION = 1
+ROOT = "tv_sound_detector"
+HEARTBEAT_S = 10
+STALE_S = 3 * HEARTBEAT_S
+LIVE_S = 600
+REFERENCE_REPEAT_S = 60
+REFERENCE_STALE_S = 3 * REFERENCE_REPEAT_S
+MAX_PAYLOAD_BYTES = 4096
+MAX_TEXT_LENGTH = 100
+ONLINE, OFFLINE = "online", "offline"
+AGENT_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
+MODELS = ("default", "ebm", "yamnet-tv", "yamnet-lstm", "ensemble", "slst", "slst-xcorr", "slst-mono")
+SETTING_RANGES = {
+    "on_threshold": (0.01, 0.99),
+    "off_threshold": (0.01, 0.99),
+    "on_delay_s": (0.0, 120.0),
+    "off_delay_s": (0.0, 600.0),
+    "min_level_dbfs": (-100.0, -10.0),
+}
+
+
+class ContractError(ValueError):
+    """A topic, message or value breaks the contract."""
+
+
+class VersionError(ContractError):
+    """A message is of another version of the contract."""
+
+    def __init__(self, version: int) -> None:
+        super().__init__(f"the message is of contract version {version}, and this side speaks {VERSION}")
+        self.version = version
+
+
+class ThresholdOrderError(ContractError):
+    """The off threshold is above the on threshold."""
+
+
+class Topic(StrEnum):
+    """The last level of `tv_sound_detector/<id>/...`."""
+
+    INFO = "info"
+    STATUS = "status"
+    STATE = "state"
+    SETTINGS = "settings"
+    ROOM = "room"
+    ANSWER = "answer"
+    COMMAND = "command"
+
+    def of(self, agent_id: str) -> str:
+        """Return this topic for one agent, or for all of them with `+`."""
+        return f"{ROOT}/{agent_id}/{self}"
+
+
+RETAINED = (Topic.INFO, Topic.STATUS, Topic.SETTINGS, Topic.ROOM)
+
+
+class Reason(StrEnum):
+    """Why the sensor is in its state."""
+
+    TOO_QUIET = "too_quiet"
+    NO_MEDIA = "no_media"
+    TURNING_ON = "turning_on"
+    MEDIA = "media"
+    TURNING_OFF = "turning_off"
+    OWN_SOUND = "own_sound"
+    NO_AUDIO = "no_audio"
+
+
+class Microphone(StrEnum):
+    """The health of the sound input."""
+
+    OK = "ok"
+    CLIPPING = "clipping"
+    DEAD_CHANNEL = "dead_channel"
+    DUPLICATED_CHANNEL = "duplicated_channel"
+    SILENT = "silent"
+    MISSING = "missing"
+
+
+class Speaker(StrEnum):
+    """Who said a wake word."""
+
+    TV = "tv"
+    PERSON = "person"
+    UNKNOWN = "unknown"
+
+
+class RoomPhase(StrEnum):
+    """What learning is doing, or how it last ended."""
+
+    NOT_LEARNED = "not_learned"
+    LEARNING_TV = "learning_tv"
+    LEARNING_NOT_TV = "learning_not_tv"
+    LEARNED = "learned"
+    TOO_QUIET = "too_quiet"
+    NOT_A_LOUDSPEAKER = "not_a_loudspeaker"
+    NO_BETTER = "no_better"
+    MOVED = "moved"
+    CHANNELS_CHANGED = "channels_changed"
+    DAMAGED = "damaged"
+
+
+class Action(StrEnum):
+    """What a command asks of the agent."""
+
+    REFRESH = "refresh"
+    CONFIGURE = "configure"
+    LIVE_ON = "live_on"
+    LIVE_OFF = "live_off"
+    TEACH_TV = "teach_tv"
+    TEACH_NOT_TV = "teach_not_tv"
+    REFERENCE_ON = "reference_on"
+    REFERENCE_OFF = "reference_off"
+    FORGET_ROOM = "forget_room"
+    WHO_SPOKE = "who_spoke"
+
+
+@dataclass(frozen=True)
+class Info:
+    """Who the agent is. Retained; it starts discovery."""
+
+    name: str
+    agent_version: str = ""
+    models: tuple[str, ...] = MODELS
+
+
+@dataclass(frozen=True)
+class State:
+    """What the agent hears. Sent at each change and as a heartbeat; never retained."""
+
+    playing: bool
+    score: float
+    level_dbfs: float | None = None
+    reason: Reason | None = None
+    microphone: Microphone | None = None
+
+    def __post_init__(self) -> None:
+        _check_range("score", self.score, 0, 1)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How scores become on and off. The agent publishes, retained, the ones in force."""
+
+    on_threshold: float = 0.8
+    off_threshold: float = 0.4
+    on_delay_s: float = 2.0
+    off_delay_s: float = 6.0
+    min_level_dbfs: float = -70.0
+    model: str = "default"
+
+    def __post_init__(self) -> None:
+        for name, (lowest, highest) in SETTING_RANGES.items():
+            _check_range(name, getattr(self, name), lowest, highest)
+        if self.off_threshold > self.on_threshold:
+            raise ThresholdOrderError(
+                f"off_threshold ({self.off_threshold:g}) must not be above on_threshold ({self.on_threshold:g})"
+            )
+        if self.model not in MODELS:
+            raise ContractError(f"model must be one of {', '.join(MODELS)}")
+
+
+@dataclass(frozen=True)
+class RoomStatus:
+    """What the agent knows of its room. Retained."""
+
+    phase: RoomPhase = RoomPhase.NOT_LEARNED
+    progress_percent: int = 0
+    sources: int = 0
+    microphones: int = 1
+    can_attribute: bool = False
+
+
+@dataclass(frozen=True)
+class Command:
+    """A request to the agent; never retained. `configure` carries `settings`, and `who_spoke` a `request` id."""
+
+    action: Action
+    settings: Settings | None = None
+    request: str | None = None
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The reply to `who_spoke`, under the id of its request."""
+
+    request: str
+    source: Speaker
+
+
+Message = Info | State | Settings | RoomStatus | Command | Answer
+_MessageT = TypeVar("_MessageT", bound=Message)
+
+
+def agent_id_of(topic: str) -> str:
+    """Return the agent's id in one of our topics."""
+    levels = topic.split("/")
+    if len(levels) != 3 or levels[0] != ROOT or not AGENT_ID.fullmatch(levels[1]):
+        raise ContractError("the topic has no valid agent id")
+    return levels[1]
+
+
+def encode(message: Message) -> str:
+    """Return a message as versioned JSON."""
+    present = {key: value for key, value in asdict(message).items() if value is not None}
+    return json.dumps({"version": VERSION, **present}, separators=(",", ":"), allow_nan=False)
+
+
+def decode(kind: type[_MessageT], payload: bytes | bytearray | str) -> _MessageT:
+    """Return the message in a payload, or raise `ContractError`, whose text never quotes the payload."""
+    if len(payload) > MAX_PAYLOAD_BYTES:
+        raise ContractError(f"the message is longer than {MAX_PAYLOAD_BYTES} bytes")
+    try:
+        data = json.loads(payload)
+    except (ValueError, RecursionError) as error:
+        raise ContractError("the message is not JSON") from error
+    if isinstance(data, dict) and (version := _convert("version", int, data.get("version", VERSION))) != VERSION:
+        raise VersionError(version)
+    message: _MessageT = _convert("the message", kind, data)
+    return message
+
+
+def _check_range(name: str, value: float, lowest: float, highest: float) -> None:
+    if not lowest <= value <= highest:
+        raise ContractError(f"{name} must be from {lowest:g} to {highest:g}")
+
+
+def _convert(name: str, kind: Any, value: Any) -> Any:
+    """Return a JSON value as the annotated type."""
+    if isinstance(kind, UnionType):
+        (required,) = (option for option in get_args(kind) if option is not NoneType)
+        # A newer peer may know more reasons than we do; an optional one is then simply absent.
+        unknown_choice = issubclass(required, StrEnum) and value not in list(required)
+        return None if value is None or unknown_choice else _convert(name, required, value)
+    if get_origin(kind) is tuple:
+        if isinstance(value, list):
+            return tuple(_convert(name, get_args(kind)[0], item) for item in value)
+    elif issubclass(kind, StrEnum):
+        if value in list(kind):
+            return kind(value)
+    elif issubclass(kind, Message):
+        if isinstance(value, dict):
+            wanted = [field for field in fields(kind) if field.name in value or field.default is MISSING]
+            return kind(**{field.name: _convert(field.name, field.type, value.get(field.name)) for field in wanted})
+    elif kind is str:
+        if isinstance(value, str) and len(value) <= MAX_TEXT_LENGTH and not re.search(r"[\0-\x1f\ud800-\udfff]", value):
+            return value
+    elif kind is bool:
+        if isinstance(value, bool):
+            return value
+    elif type(value) in (int, kind) and abs(value) < 2**31 and math.isfinite(value):
+        return kind(value)
+    raise ContractError(f"{name} is missing or not valid")

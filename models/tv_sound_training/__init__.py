@@ -1,0 +1,1 @@
+"""Simulates homes, trains the detectors and evaluates them. Not part of the wheel."""
