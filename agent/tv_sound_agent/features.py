@@ -1,0 +1,101 @@
+"""Blocks of samples -> whole seconds -> spectra and log-mel bands. Training uses this same code."""
+
+from collections.abc import Iterator
+from functools import cache, cached_property
+
+import numpy as np
+from numpy.lib.stride_tricks import as_strided
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+Spectrum = NDArray[np.complex64]
+
+RATE = 16_000
+FFT_SIZE = 512
+FRAMES = 64
+HOP = RATE // FRAMES
+BINS = FFT_SIZE // 2 + 1
+LEAD_IN = FFT_SIZE - HOP
+"""Samples of the second before, with which the first frame starts."""
+SILENCE_DBFS = -120.0
+
+
+class Seconds:
+    """Regroups blocks of any size into whole seconds, each with its lead-in."""
+
+    def __init__(self, channels: int) -> None:
+        self._buffer = np.zeros((channels, LEAD_IN + RATE), np.float32)
+        self._filled = LEAD_IN
+        self._first = True
+
+    def feed(self, block: Floats) -> Iterator[Floats]:
+        """Take (samples, channels); yield new arrays of (channels, LEAD_IN + RATE), free of any DC offset."""
+        while len(block):
+            space = LEAD_IN + RATE - self._filled
+            taken, block = block[:space], block[space:]
+            self._buffer[:, self._filled : self._filled + len(taken)] = taken.T
+            self._filled += len(taken)
+            if len(taken) == space:
+                offset = self._buffer[:, LEAD_IN:].sum(axis=1, keepdims=True) / RATE
+                if self._first:
+                    self._buffer[:, :LEAD_IN], self._first = offset, False
+                second = self._buffer - offset
+                self._buffer[:, :LEAD_IN], self._filled = self._buffer[:, RATE:], LEAD_IN
+                yield second
+
+    @property
+    def unfinished(self) -> Floats:
+        """The second now being heard, as (channels, LEAD_IN + samples so far)."""
+        return self._buffer[:, : self._filled]
+
+
+class Second:
+    """One second from the usable microphones, widest pair first. Each feature is computed when first asked for."""
+
+    def __init__(self, samples: Floats) -> None:
+        self.samples = samples
+        """(microphones, LEAD_IN + RATE)"""
+
+    @cached_property
+    def level_dbfs(self) -> float:
+        """RMS level of the first microphone."""
+        heard = self.samples[0, LEAD_IN:]
+        return float(10 * np.log10(heard @ heard / RATE + 10 ** (SILENCE_DBFS / 10)))
+
+    @cached_property
+    def spectrum(self) -> Spectrum:
+        """(microphones, FRAMES, BINS), of the widest pair or of the one microphone."""
+        return stft(self.samples[:2])
+
+
+def frames(samples: Floats, size: int, hop: int) -> Floats:
+    """Return a view of (..., samples) as (..., frames, size)."""
+    *outer, step = samples.strides
+    count = (samples.shape[-1] - size) // hop + 1
+    return as_strided(samples, (*samples.shape[:-1], count, size), (*outer, hop * step, step), writeable=False)
+
+
+def stft(samples: Floats, size: int = FFT_SIZE, hop: int = HOP, fft_size: int = FFT_SIZE) -> Spectrum:
+    """Return the spectra of Hann frames of (..., samples), as (..., frames, bins)."""
+    # With any other norm NumPy leaves single precision, which takes ten times as long.
+    spectrum = np.fft.rfft(frames(samples, size, hop) * _hann(size), fft_size, norm="ortho")
+    return spectrum.astype(np.complex64, copy=False)
+
+
+def power(spectrum: Spectrum) -> Floats:
+    """Return the squared magnitude."""
+    return np.square(np.abs(spectrum))
+
+
+@cache
+def mel_filters(bands: int, low_hz: float, high_hz: float) -> Floats:
+    """Return triangular filters evenly spaced in mel, as (BINS, bands)."""
+    mel = np.log1p(np.fft.rfftfreq(FFT_SIZE, 1 / RATE) / 700)[:, None]
+    edges, width = np.linspace(np.log1p(low_hz / 700), np.log1p(high_hz / 700), bands + 2, retstep=True)
+    filters: Floats = np.maximum(0, 1 - np.abs(mel - edges[1:-1]) / width).astype(np.float32)
+    return filters
+
+
+@cache
+def _hann(size: int) -> Floats:
+    return np.hanning(size + 1)[:-1].astype(np.float32)
