@@ -1,0 +1,1 @@
+"""Programs that run in Home Assistant's environment, not the agent's."""
