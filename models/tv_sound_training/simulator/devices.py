@@ -1,0 +1,107 @@
+"""Loudspeakers and microphones."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+from scipy import ndimage, signal
+
+from tv_sound_agent.features import Floats
+
+from . import dsp
+from .sounds import Sounds, pick
+
+
+class _Build(NamedTuple):
+    share: float
+    corner_hz: tuple[float, float]
+    ripple_db: float
+    width_m: float
+
+
+LOUDSPEAKERS = {
+    "tv": _Build(0.42, (130, 380), 4.0, 0.8),
+    "soundbar": _Build(0.14, (60, 170), 2.5, 0.7),
+    "laptop": _Build(0.20, (260, 650), 4.5, 0.25),
+    "phone": _Build(0.09, (450, 1000), 4.5, 0.0),
+    "hifi": _Build(0.05, (40, 80), 1.5, 1.6),
+    "measured": _Build(0.10, (100, 250), 1.5, 0.0),
+}
+MICROPHONES = {"mono": 1, "processed": 1, "pair": 2, "square": 4}
+
+
+@dataclass(frozen=True)
+class Loudspeaker:
+    """A loudspeaker's response, its distortion, and the distance between its left and right drivers."""
+
+    kind: str
+    response: Floats
+    drive: float
+    width_m: float
+
+    @classmethod
+    def draw(cls, rng: Generator, sounds: Sounds, kind: str | None = None) -> "Loudspeaker":
+        """Draw one of `LOUDSPEAKERS`."""
+        kind = kind or dsp.choose(rng, {name: build.share for name, build in LOUDSPEAKERS.items()})
+        build = LOUDSPEAKERS[kind]
+        corner_hz, depth_db = dsp.log_uniform(rng, *build.corner_hz), build.ripple_db * rng.uniform(0.4, 1.2)
+        curve = dsp.high_pass(corner_hz, rng.uniform(2, 6)) + dsp.peak(1.25 * corner_hz, rng.uniform(0, 6), 0.3)
+        curve += dsp.ripple(rng, 0.8 * depth_db, 1.2) + dsp.ripple(rng, 0.7 * depth_db, 5) * (dsp.CURVE_HZ > 300)
+        curve += rng.normal(0.5, 1.5) * np.maximum(dsp.OCTAVES, -1)
+        if rng.random() < 0.3:  # drivers that face down or back
+            curve += dsp.low_pass(dsp.log_uniform(rng, 1500, 6000), rng.uniform(0.7, 2))
+        if kind == "soundbar" and rng.random() < 0.4:  # a subwoofer
+            curve = np.maximum(curve, dsp.high_pass(40, 4) + dsp.low_pass(110, 3) + rng.uniform(-3, 8))
+        response = dsp.filter_of(curve)
+        if kind == "measured" and sounds.loudspeakers:
+            response = dsp.convolve(response, pick(rng, sounds.loudspeakers))
+        drive = dsp.log_uniform(rng, 0.02, 0.5 if corner_hz > 130 else 0.1)
+        return cls(kind, response, drive, build.width_m * rng.uniform(0.7, 1.3))
+
+    def play(self, programme: Floats) -> Floats:
+        """Return what leaves the drivers for a programme at 0 dB."""
+        bent = np.tanh(self.drive * programme)
+        return dsp.filtered((bent + 0.15 * bent * bent) / self.drive, self.response)
+
+
+@dataclass(frozen=True)
+class Microphones:
+    """The capsules of an array, and what the board does to their signal."""
+
+    kind: str
+    responses: Floats
+    hiss_dbfs: float
+
+    @classmethod
+    def draw(cls, rng: Generator, sounds: Sounds, kind: str) -> "Microphones":
+        """Draw one of `MICROPHONES`."""
+        voice_tuned = rng.random() < (0.5 if kind == "processed" else 0.1)
+        corner_hz = rng.uniform(80, 170) if voice_tuned else dsp.log_uniform(rng, 15, 90)
+        curve = dsp.high_pass(corner_hz, rng.uniform(1, 3)) + dsp.ripple(rng, rng.uniform(0.5, 2.5), 1)
+        curve += dsp.ripple(rng, rng.uniform(0.2, 1.5), 4) + rng.normal(0, 1.2) * np.maximum(dsp.OCTAVES, -2)
+        curve += dsp.peak(rng.uniform(2500, 7000), rng.normal(1, 4), 0.5)
+        if rng.random() < 0.15:
+            curve += dsp.low_pass(rng.uniform(3500, 7500), rng.uniform(2, 12))
+        if sounds.microphones and rng.random() < 0.15:  # vintage ones, so at half their colour
+            curve += dsp.curve_of(pick(rng, sounds.microphones), 0.1).clip(-12, 12) / 2
+        responses = [dsp.filter_of(curve + dsp.ripple(rng, 0.5, 0.5)) for _ in range(MICROPHONES[kind])]
+        return cls(kind, np.stack(responses), rng.uniform(-98, -76))
+
+    def record(self, rng: Generator, sound: Floats) -> Floats:
+        """Return the 16-bit recording of (microphones, samples) given in full-scale units."""
+        sound = dsp.filtered(sound, self.responses / float(np.linalg.norm(self.responses[0])))
+        sound += rng.standard_normal(sound.shape, np.float32) * dsp.gain(self.hiss_dbfs)
+        if self.kind == "processed":
+            sound = dsp.compress(_suppress_noise(sound, rng.uniform(8, 25)), rng.uniform(1, 4), 15, rng.uniform(0.3, 2))
+            sound = dsp.at_level(sound, rng.uniform(-35, -18))
+        recording: Floats = np.round(np.clip(sound, -1, 1) * 32767) / 32768
+        return recording
+
+
+def _suppress_noise(sound: Floats, depth_db: float) -> Floats:
+    spectrum = signal.stft(sound, nperseg=512)[2]
+    power = ndimage.uniform_filter1d(np.abs(spectrum) ** 2, 3) + 1e-20
+    floor = 4 * np.percentile(power[..., ::4], 15, axis=-1, keepdims=True)
+    cleaned = signal.istft(spectrum * np.maximum(1 - floor / power, dsp.gain(-depth_db)), nperseg=512)[1]
+    return np.asarray(cleaned[:, : sound.shape[1]], np.float32)

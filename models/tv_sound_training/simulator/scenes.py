@@ -1,0 +1,72 @@
+"""Labelled recordings of a home."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+
+from tv_sound_agent.features import RATE, Floats
+
+from . import dsp, household, people, programmes
+from .home import FAR_M, NEAR_M, Home
+from .sounds import Sounds
+
+SCENARIOS = {"tv": 0.36, "tv_talk": 0.12, "far_talk": 0.21, "near_talk": 0.17, "chores": 0.12, "quiet": 0.02}
+"""Each with its share of the training scenes."""
+MEDIA_SCENARIOS = ("tv", "tv_talk")
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A recording and its truth."""
+
+    samples: Floats
+    """(microphones, samples)"""
+    playing: Floats
+    """For each second, 1 while the TV is on, its pauses included."""
+    audible: Floats
+    """For each second, 1 if the TV, and then if a person, stands out of the rest; (seconds, 2)."""
+    level_dbfs: float
+    distance_m: float
+
+
+def scene(
+    rng: Generator,
+    sounds: Sounds,
+    home: Home,
+    scenario: str,
+    seconds: int,
+    tv_span_s: tuple[int, int] | None = None,
+    pause_at_s: int | None = None,
+) -> Scene:
+    """Record one of `SCENARIOS`. The TV plays throughout or within a span, and may fall silent once for 5 s."""
+    size = seconds * RATE
+    tv, talk, chores = np.zeros((3, len(home.microphones.responses), size), np.float32)
+    playing, distance_m = np.zeros(seconds, np.float32), home.tv_spot.distance_m
+    if scenario in MEDIA_SCENARIOS:
+        start, stop = tv_span_s or (0, seconds)
+        playing[start:stop] = 1
+        # Bare speech from a full-range loudspeaker is a person to any listener; calling it TV would teach false alarms.
+        genre = dsp.choose(rng, programmes.GENRES) if seconds <= 12 else None
+        if genre == "unproduced" and home.loudspeaker.kind in ("soundbar", "hifi"):
+            genre = "dialogue"
+        programme = np.zeros((2, size), np.float32)
+        programme[:, start * RATE : stop * RATE] = programmes.programme(rng, sounds, (stop - start) * RATE, genre)
+        if pause_at_s is not None:
+            programme[:, pause_at_s * RATE : (pause_at_s + 5) * RATE] = 0
+        tv = home.play(programme)
+    if scenario.endswith("talk"):
+        distances_m = {"far_talk": FAR_M, "near_talk": NEAR_M, "tv_talk": (0.5, FAR_M[1])}[scenario]
+        group = people.gather(rng, sounds, home.room, distances_m, dsp.choose(rng, {1: 4, 2: 3, 3: 2, 4: 1}))
+        talk = people.conversation(rng, group, size)
+        if scenario == "tv_talk":
+            talk *= dsp.gain(rng.uniform(-6, 6))
+        else:
+            distance_m = group[0].spot.distance_m
+    if scenario == "chores" or (scenario != "quiet" and rng.random() < 0.3):
+        chores = household.chores(rng, sounds, home.room, size)
+        chores *= dsp.gain(0 if scenario == "chores" else rng.uniform(-25, -2))
+    level_dbfs, noise_db = rng.uniform(-60, -15), rng.uniform(-48, -6)
+    powers = np.array([np.square(part[0]).reshape(seconds, RATE).mean(axis=1) for part in (tv, talk, chores)])
+    audible = (powers[:2] > 0.15 * (powers.sum(axis=0) + dsp.gain(2 * noise_db))).T.astype(np.float32)
+    return Scene(home.record(rng, tv + talk + chores, level_dbfs, noise_db), playing, audible, level_dbfs, distance_m)
