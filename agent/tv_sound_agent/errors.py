@@ -7,3 +7,15 @@ class AgentError(Exception):
 
 class ModelError(AgentError):
     """A model cannot be loaded."""
+
+
+class InputError(AgentError):
+    """A file, microphone or stream gives no usable sound."""
+
+
+class ConfigError(AgentError):
+    """An option has a value that is not allowed."""
+
+
+class BrokerError(AgentError):
+    """The MQTT broker cannot be used."""

@@ -4,11 +4,13 @@ import os
 import tempfile
 from pathlib import Path
 
+_DRAFT = ".draft"
+
 
 def write_atomically(path: Path, content: bytes) -> None:
     """Replace a file, creating its folder if needed. Only its owner may read it. Raises `OSError`."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    descriptor, draft = tempfile.mkstemp(prefix=f".{path.name}.", suffix=".tmp", dir=path.parent)
+    descriptor, draft = tempfile.mkstemp(prefix=f".{path.name}.", suffix=_DRAFT, dir=path.parent)
     try:
         with os.fdopen(descriptor, "wb") as file:
             file.write(content)
@@ -17,3 +19,14 @@ def write_atomically(path: Path, content: bytes) -> None:
         Path(draft).replace(path)
     finally:
         Path(draft).unlink(missing_ok=True)
+    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)
+
+
+def remove_drafts(folder: Path) -> None:
+    """Remove the drafts of writes that a crash cut short. Raises `OSError`."""
+    for draft in folder.glob(f".*{_DRAFT}"):
+        draft.unlink()

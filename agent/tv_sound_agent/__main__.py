@@ -1,0 +1,5 @@
+"""`python -m tv_sound_agent`."""
+
+from .cli import main
+
+main()

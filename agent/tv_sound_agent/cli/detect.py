@@ -1,0 +1,67 @@
+"""`detect`: files through the same pipeline as a microphone."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from .. import boards, config
+from ..contract import MODELS, Settings
+from ..errors import AgentError, ConfigError
+from . import options
+from .batch import for_each_file
+from .timeline import Timeline
+
+_MOST_PLOTS = 20
+
+
+def detect(
+    files: options.Files,
+    model: Annotated[str, Option(metavar="NAME", help=f"One of {', '.join(MODELS)}.")] = Settings().model,
+    board: options.Board = None,
+    as_json: options.Json = False,
+    plot: Annotated[Path | None, Option(metavar="PNG", help="Draw spectrogram, score and state.")] = None,
+) -> None:
+    """Tell when a TV or another loudspeaker plays in sound files."""
+    if model not in MODELS:
+        raise ConfigError(f"--model must be one of {', '.join(MODELS)}")
+    preset = config.parse("board", board or boards.NONE, "--board")
+    if plot:
+        _check_plot(plot, len(files))
+        from .plot import Spectrogram, draw
+    from ..pipeline import Pipeline
+    from ..sources.files import Recording
+
+    settings = Settings(model=model)
+    pipeline = Pipeline(settings)
+    pictures = []
+
+    def judge(file: str) -> None:
+        pipeline.reset()
+        recording, timeline, spectrogram = Recording(file, preset), Timeline(file), Spectrogram() if plot else None
+        for block in recording:
+            for reading in pipeline.feed(block.microphones, block.playback):
+                timeline.add(reading.state)
+            if spectrogram:
+                spectrogram.feed(block.microphones)
+        timeline.seconds, timeline.channels = recording.seconds, recording.channels
+        print(timeline.as_json() if as_json else timeline.as_text(), flush=True)
+        if spectrogram:
+            pictures.append((timeline, spectrogram))
+
+    try:
+        for_each_file(files, judge)
+    finally:
+        if plot and pictures:
+            draw(pictures, settings, plot)
+
+
+def _check_plot(path: Path, files: int) -> None:
+    # `--plot *.wav` would otherwise draw over the first recording.
+    if path.suffix.lower() != ".png":
+        raise ConfigError(f"--plot takes the name of a .png file to write, not {path}")
+    if files > _MOST_PLOTS:
+        raise ConfigError(f"--plot draws {_MOST_PLOTS} files at most")
+    if not find_spec("matplotlib"):
+        raise AgentError('--plot needs matplotlib; in the clone, run: pip install ".[plot]"')

@@ -1,0 +1,65 @@
+"""Shows level, score, state and reason while the agent runs."""
+
+import logging
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from ..contract import State
+
+_LOGGER = logging.getLogger(__name__)
+_BAR_WIDTH = 12
+_METER_FLOOR_DBFS = -80
+
+
+def meter(level_dbfs: float) -> str:
+    """Return a level as a bar and a number."""
+    return f"{_bar(1 - level_dbfs / _METER_FLOOR_DBFS)} {level_dbfs:4.0f} dBFS"
+
+
+def describe(state: State) -> str:
+    """Return a state on one line."""
+    verdict = "PLAYING" if state.playing else "not playing"
+    reason = (state.reason or "").replace("_", " ")
+    return f"level {meter(state.level_dbfs or 0)}  score {_bar(state.score)} {state.score:.2f}  {verdict} ({reason})"
+
+
+@contextmanager
+def updating_text() -> Iterator[Callable[[str], None]]:
+    """Give a function that redraws some text in place, with log lines passing above it."""
+    from rich.live import Live
+    from rich.text import Text
+
+    (handler,) = (each for each in logging.getLogger().handlers if isinstance(each, logging.StreamHandler))
+    terminal = sys.stderr
+    with Live(auto_refresh=False, redirect_stderr=terminal.isatty()) as live:
+        handler.setStream(sys.stderr)
+        try:
+            yield lambda text: live.update(Text(text), refresh=True)
+        finally:
+            handler.setStream(terminal)
+
+
+@contextmanager
+def state_view(*, publishing: bool) -> Iterator[Callable[[State], None]]:
+    """Give a function for each second's state: live on a terminal, else a line each, or as a service only changes."""
+    if sys.stdout.isatty():
+        with updating_text() as redraw:
+            yield lambda state: redraw(describe(state))
+    elif publishing:
+        yield _ChangeLog().show
+    else:
+        yield lambda state: print(describe(state), flush=True)
+
+
+class _ChangeLog:
+    _playing = False
+
+    def show(self, state: State) -> None:
+        if state.playing != self._playing:
+            self._playing = state.playing
+            _LOGGER.info("%s", describe(state))
+
+
+def _bar(share: float) -> str:
+    return f"[{'#' * round(_BAR_WIDTH * min(1, share)):{_BAR_WIDTH}}]"

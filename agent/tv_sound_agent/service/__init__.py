@@ -1,0 +1,1 @@
+"""The long-running agent: source -> pipeline -> MQTT, with its stored state."""

@@ -1,0 +1,53 @@
+"""Another program that writes sound to a pipe. A driver that hangs or crashes then cannot take the agent with it."""
+
+import os
+import subprocess
+from contextlib import suppress
+
+from ..errors import InputError
+
+_PACKAGES = {"ffmpeg": "ffmpeg", "parec": "pulseaudio-utils", "pactl": "pulseaudio-utils"}
+_KEPT_ERROR_BYTES = 2000
+_PATIENCE_S = 10
+
+
+class Child:
+    """A running program. `output` is the descriptor of its standard output."""
+
+    def __init__(self, command: list[str], script: bytes = b"") -> None:
+        try:
+            self._process = subprocess.Popen(
+                command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                env=os.environ | {"LC_ALL": "C"},
+                # Ctrl-C is for the agent, which then ends its children in order.
+                process_group=0,
+            )
+        except FileNotFoundError as error:
+            package = _PACKAGES[command[0]]
+            raise InputError(f"it needs the program {command[0]}; run: sudo apt install {package}") from error
+        assert self._process.stdin and self._process.stdout and self._process.stderr
+        with self._process.stdin as stdin:
+            stdin.write(script)
+        self.pid = self._process.pid
+        self.output = self._process.stdout.fileno()
+        self._errors = self._process.stderr.fileno()
+        os.set_blocking(self._errors, False)
+        self._error_tail = b""
+
+    def last_words(self) -> str:
+        """Return the last line of standard error. Call it often: a full pipe would stop the program."""
+        with suppress(BlockingIOError):
+            self._error_tail = (self._error_tail + os.read(self._errors, 1 << 16))[-_KEPT_ERROR_BYTES:]
+        return self._error_tail.decode(errors="replace").strip().rpartition("\n")[2]
+
+    def succeeded(self) -> bool:
+        """Wait for a program whose output has ended."""
+        return self._process.wait(_PATIENCE_S) == 0
+
+    def close(self) -> None:
+        """End the program and release its pipes."""
+        with self._process:
+            self._process.kill()

@@ -1,0 +1,38 @@
+"""Turns the `input` option into a source, importing only what that source needs."""
+
+import re
+from functools import partial
+from pathlib import Path
+
+from ..config import Config
+from . import ffmpeg
+from .capture import Capture
+from .live import Source
+
+STANDARD_INPUT = "-"
+_FILE_NAME = re.compile(r"^[./~]|^[^ ]*/|\.(wav|flac|ogg|opus|mp3|m4a)$", re.IGNORECASE)
+
+
+def is_file(name: str) -> bool:
+    """Return whether an input is meant as a file, so that a mistyped path is not waited for like a microphone."""
+    return not ffmpeg.is_url(name) and (Path(name).is_file() or _FILE_NAME.search(name) is not None)
+
+
+def open_source(config: Config, *, loop: bool = False) -> Source:
+    """Return the configured source. A bad file fails here; a microphone or stream fails when it is read."""
+    name = config.input
+    if name == STANDARD_INPUT:
+        from .stdin import StandardInput
+
+        return StandardInput(config)
+    if name and ffmpeg.is_url(name):
+        from .network import NetworkRecorder
+
+        return Capture(ffmpeg.redact(name), partial(NetworkRecorder, name, config.board))
+    if name and is_file(name):
+        from .replay import Replay
+
+        return Replay(name, config.board, loop=loop)
+    from .microphones import Microphone
+
+    return Capture(name or "the default microphone", Microphone(config).start)

@@ -1,0 +1,27 @@
+"""What the listening loop needs from any source."""
+
+from typing import Protocol
+
+from .convert import Block
+
+
+class EndOfSound(Exception):  # noqa: N818 - the end of a file is no error
+    """A file or standard input has ended."""
+
+
+class Source(Protocol):
+    """Sound that arrives as time passes. It is polled, so listening costs about one wake-up a second."""
+
+    @property
+    def label(self) -> str:
+        """What to call it in a log. Never holds a credential."""
+
+    @property
+    def longest_wait_s(self) -> float:
+        """How long it can go unread."""
+
+    def read(self) -> Block | None:
+        """Return all that has arrived since the last call. Raises `InputError` for as long as there is a fault."""
+
+    def close(self) -> None:
+        """Release everything."""

@@ -1,0 +1,15 @@
+"""A camera's microphone, or any other stream that ffmpeg can play."""
+
+from ..features import RATE
+from . import ffmpeg, pcm
+from .capture import Recorder
+
+
+class NetworkRecorder(Recorder):
+    """One connection to a stream."""
+
+    def __init__(self, url: str, board: str) -> None:
+        super().__init__(ffmpeg.receive(url), pcm.Format(RATE, 1), board)
+
+    def _explain(self, last_words: str) -> str:
+        return f"the stream failed ({ffmpeg.reason(last_words)})" if last_words else "the stream ended"
