@@ -1,0 +1,1 @@
+"""Connects the decisions in `gate` to Home Assistant's satellites, controls, storage and pipelines."""

@@ -1,0 +1,134 @@
+"""Moves one satellite's controls as the ledger says, and tells the user's changes from its own."""
+
+import math
+import time
+from collections import deque
+
+from homeassistant.core import Context, HomeAssistant, State
+
+from ..gate.ledger import CONFIRM_S, Ledger, Values
+from ..issues import Issue
+from ..registry import entity_id_of, name_of, state_of
+from . import controls
+from .satellite import Satellite
+from .store import OriginalsStore
+
+_STORE_RETRY_S = 60.0
+
+
+class Actuator:
+    """The only writer of a satellite's controls. `chosen` maps each control to close to the value chosen for that."""
+
+    def __init__(self, hass: HomeAssistant, satellite: Satellite, store: OriginalsStore) -> None:
+        self._hass, self._satellite, self._store = hass, satellite, store
+        self.ledger = Ledger(store.saved.get(satellite.reference, {}))
+        self._contexts: deque[str] = deque(maxlen=16)
+        self._returning_until = self._store_failed_at = -math.inf
+
+    def values(self, chosen: Values) -> dict[str, str]:
+        """Return the value of each chosen or claimed control that can be reached."""
+        online = self._satellite.activity is not None
+        return {
+            control: value
+            for control in (*chosen, *self.ledger.originals)
+            if (value := controls.value_of(state_of(self._hass, control))) is not None
+            and (online or not self._is_optimistic(control))
+        }
+
+    def on_link_changed(self) -> None:
+        """Note that the satellite has left or returned: it may have restarted, and lost what was written."""
+        self._returning_until = time.monotonic() + CONFIRM_S
+        for control in filter(self._is_optimistic, self.ledger.originals):
+            self.ledger.forget_writes(control)
+
+    def on_control_changed(self, control: str, old: State | None, new: State | None) -> bool:
+        """Take a change of a control's state, and return whether it was made by hand."""
+        before, value = controls.value_of(old), controls.value_of(new)
+        if before == value:
+            return False
+        if old is None or new is None or before is None or value is None:
+            self.ledger.forget_writes(control)
+            return False
+        if new.context.id in self._contexts:
+            return False
+        # An entity keeps a caller's context for some seconds, also for the device's refusal of that call.
+        refusal = (
+            value == controls.NO_WAKE_WORD
+            and new.context.id == old.context.id
+            and new.last_changed_timestamp - old.last_changed_timestamp <= CONFIRM_S
+        )
+        if refusal or not (new.context.user_id or new.context.parent_id):
+            if self.ledger.expects(control, value):
+                return False
+            away = self._satellite.activity is None or time.monotonic() < self._returning_until
+            if refusal or (away and self._is_optimistic(control)):
+                self.ledger.forget_writes(control)
+                return False
+        self.ledger.adopt(control, value)
+        return True
+
+    async def async_advance(self, chosen: Values, *, may_close: bool) -> bool:
+        """Do the one next thing, if any. Facts may change while it is awaited, so decide anew before each call."""
+        now, reference = time.monotonic(), self._satellite.reference
+        for control in self.ledger.originals:
+            if entity_id_of(self._hass, control) is None:
+                self.ledger.drop(control)
+        values = self.values(chosen)
+        gated = self._gated(chosen, values)
+        self.ledger.claim(values, gated)
+        self.ledger.release(now, values, gated, self._is_optimistic)
+
+        saved = self._store.saved.get(reference, {})
+        writable = {
+            control: value
+            for control, value in values.items()
+            if control not in gated or (may_close and control in saved)
+        }
+        if write := self.ledger.next_write(now, writable, gated):
+            context = Context()
+            self._contexts.append(context.id)
+            self._returning_until = -math.inf
+            self.ledger.wrote(now, *write)
+            await controls.async_write(self._hass, *write, context)
+            return True
+        if saved == self.ledger.originals or now - self._store_failed_at < _STORE_RETRY_S:
+            return False
+        stored = await self._store.async_save(reference, self.ledger.originals)
+        self._store_failed_at = -math.inf if stored else now
+        Issue.NOT_STORED.report(self._hass, reference, not stored, satellite=self._satellite.name)
+        return True
+
+    def check(self, chosen: Values, *, abandoned: bool) -> bool:
+        """Raise or clear the repairs for controls that do not follow, and return whether closing has failed.
+
+        `abandoned` means that no detector has this satellite any more, so Home Assistant may not load us again.
+        """
+        now, reference, values = time.monotonic(), self._satellite.reference, self.values(chosen)
+        answered = self.ledger.answered(now, values, self._gated(chosen, values))
+
+        closing = {control: took for control, took in answered.items() if control in chosen}
+        # With two wake words active, the selects show no sign of a device that ignores them.
+        selects_closed = any(map(self._is_optimistic, closing)) and not self.ledger.awaits_answer(now)
+        failed = not all(closing.values()) or (selects_closed and self._satellite.has_wake_word)
+        if closing:
+            Issue.NOT_CONFIRMED.report(self._hass, reference, failed, satellite=self._satellite.name)
+
+        owed = {control: own for control, own in self.ledger.owed(values).items() if control not in chosen}
+        stuck = [control for control in owed if control in answered or (abandoned and control not in values)]
+        if stuck or not owed:
+            settings = "; ".join(f"{name_of(self._hass, control)}: {owed[control]}" for control in stuck)
+            Issue.NOT_RESTORED.report(
+                self._hass, reference, bool(stuck), satellite=self._satellite.name, settings=settings
+            )
+        unsaved = (chosen.keys() & self.ledger.originals.keys()) - self._store.saved.get(reference, {}).keys()
+        return failed or bool(unsaved)
+
+    def _gated(self, chosen: Values, values: Values) -> dict[str, str]:
+        own = {**values, **self.ledger.originals}
+        return {
+            control: controls.gated_value(self._hass, control, value, own.get(control))
+            for control, value in chosen.items()
+        }
+
+    def _is_optimistic(self, control: str) -> bool:
+        return controls.is_optimistic(self._hass, control)
