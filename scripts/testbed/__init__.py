@@ -3,4 +3,5 @@
 from pathlib import Path
 
 REPOSITORY = Path(__file__).parents[2]
+RECORDINGS = REPOSITORY / "tests" / "fixtures"
 LOOPBACK = "127.0.0.1"

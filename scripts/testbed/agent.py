@@ -1,18 +1,20 @@
 """The agent's own command, connected to a broker."""
 
+import os
 import sys
 from pathlib import Path
 
 from .broker import Broker
 from .process import Process
 
+NAME = "Living room"
 COMMAND = Path(sys.executable).with_name("tv-sound-agent")
 
 
 class Agent(Process):
     """`tv-sound-agent run` with all its files in `folder`, so that it keeps its identity over a restart."""
 
-    def __init__(self, folder: Path, broker: Broker, name: str, *options: str | Path) -> None:
-        self.name = name
-        command: list[str | Path] = [COMMAND, "run", "--mqtt", broker.url, "--name", name, "--state-dir", folder]
-        super().__init__([*command, *options], folder / "agent.log")
+    def __init__(self, folder: Path, broker: Broker, *options: str | Path) -> None:
+        command: list[str | Path] = [COMMAND, "run", "--mqtt", broker.url, "--name", NAME, "--state-dir", folder]
+        # The user's own config may hold the login of their real broker.
+        super().__init__([*command, "--config", os.devnull, *options], folder / "agent.log")

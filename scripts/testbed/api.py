@@ -9,7 +9,7 @@ from typing import Any, Self
 import httpx
 from websockets.sync.client import ClientConnection, connect
 
-from .process import wait_for
+from .process import Process, wait_for
 
 DOMAIN = "tv_sound_detector"
 _TIMEOUT_S = 120
@@ -52,6 +52,11 @@ class Api:
     def can_onboard(self) -> bool:
         """Return whether the start has come far enough to make the first user."""
         return self._http.get("/api/onboarding").is_success
+
+    def has_started(self) -> bool:
+        """Return whether every integration has been set up."""
+        response = self._http.get("/api/config")
+        return response.is_success and response.json()["state"] == "RUNNING"
 
     def onboard(self, username: str, password: str) -> None:
         """Make the owner and log in."""
@@ -111,18 +116,16 @@ class Api:
         step = self.post("config/config_entries/flow", {"handler": domain})
         return str(self.finish_flow("flow", step, *answers)["entry_id"])
 
-    def discovered(self, name: str) -> dict[str, Any]:
-        """Return the flow that offers the agent of that name, once there is one."""
+    def accept_agent(self, agent: Process, *answers: dict[str, Any]) -> str:
+        """Confirm the agent once it has been discovered, with no input unless given, and return its entry's id."""
 
-        def find() -> dict[str, Any] | None:
-            flows = (flow for flow in self.command("config_entries/flow/progress") if flow["handler"] == DOMAIN)
-            return next((flow for flow in flows if flow["context"]["title_placeholders"]["name"] == name), None)
+        def discovered() -> Any:
+            agent.running()
+            flows = self.command("config_entries/flow/progress")
+            return next((flow for flow in flows if flow["handler"] == DOMAIN), None)
 
-        return wait_for(f"{name} to be discovered", find)
-
-    def accept_agent(self, name: str) -> str:
-        """Confirm a discovered agent, and return its entry's id."""
-        return str(self.finish_flow("flow", self.discovered(name), {})["entry_id"])
+        step = wait_for("the agent to be discovered", discovered)
+        return str(self.finish_flow("flow", step, *answers or [{}])["entry_id"])
 
     def entity(self, entry_id: str, domain: str, key: str | None = None) -> str:
         """Return the id of an entry's entity in that domain, and with that translation key, once it has a state."""

@@ -53,7 +53,8 @@ def home_assistant(folder: Path, broker: Broker) -> Iterator[HomeAssistant]:
     with HomeAssistant(folder) as hass, hass.api:
         wait_for("onboarding", lambda: hass.running() and hass.api.can_onboard(), timeout_s=180)
         hass.api.onboard(hass.username, hass.password)
-        wait_for("Home Assistant to start", lambda: hass.api.get("config")["state"] == "RUNNING", timeout_s=180)
+        wait_for("Home Assistant to start", hass.api.has_started, timeout_s=180)
+        hass.api.command("config/core/update", country="GB")  # Without one, Home Assistant opens with a repair.
         plain_tcp = {"set_client_cert": False, "set_ca_cert": "off"}
         hass.api.add_integration("mqtt", {"broker": LOOPBACK, "port": broker.port, "other_settings": plain_tcp})
         yield hass

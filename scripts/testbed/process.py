@@ -49,7 +49,7 @@ class Process:
     def start(self) -> None:
         """Start it, and return once it listens, if it has a port."""
         with self._log.open("ab") as log:
-            self.popen = subprocess.Popen(self._command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+            self.popen = subprocess.Popen(self._command, stdin=subprocess.PIPE, stdout=log, stderr=log, bufsize=0)
         try:
             wait_for(f"port {self._port}; see {self._log}", self._ready, timeout_s=180)
         except BaseException:

@@ -1,0 +1,31 @@
+"""Headless Chromium, logged in to Home Assistant."""
+
+import json
+import shutil
+from contextlib import contextmanager
+
+from playwright.sync_api import expect, sync_playwright
+
+from testbed import LOOPBACK
+
+_TIMEOUT_MS = 60_000
+
+
+@contextmanager
+def logged_in_page(tokens):
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium") or shutil.which("google-chrome"),
+            args=[f"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE {LOOPBACK}", "--no-proxy-server"],
+        )
+        page = browser.new_page(
+            base_url=tokens["hassUrl"],
+            viewport={"width": 1280, "height": 900},
+            locale="en-GB",
+            service_workers="block",
+            reduced_motion="reduce",
+        )
+        page.set_default_timeout(_TIMEOUT_MS)
+        expect.set_options(timeout=_TIMEOUT_MS)
+        page.add_init_script(f"localStorage.hassTokens = JSON.stringify({json.dumps(tokens)})")
+        yield page

@@ -1,0 +1,1 @@
+"""Small voice devices that speak the real protocols to Home Assistant."""

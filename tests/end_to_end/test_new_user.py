@@ -1,0 +1,80 @@
+"""What a new user does in the browser. The screenshots land in the test's temporary folder."""
+
+import pytest
+from playwright.sync_api import expect
+
+from testbed.api import DOMAIN
+from testbed.process import wait_for
+
+from .browser import logged_in_page
+from .devices.esphome import EsphomeSatellite
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).last.click()
+
+
+def accept_agent_and_pick_satellite(page, photograph):
+    page.goto("/config/integrations/dashboard")
+    expect(page.get_by_role("heading", name="Living room")).to_be_visible()
+    photograph("discovered")
+    press(page, "Add")
+    page.locator("ha-checkbox", has_text="Shelf speaker").click()
+    photograph("confirm")
+    press(page, "Submit")
+    page.get_by_role("radio", name="Mute").click()
+    photograph("set-up")
+    press(page, "Submit")
+    expect(page.get_by_role("radio", name="Turn the wake word off")).to_be_checked()
+    photograph("control")
+    press(page, "Submit")
+    page.get_by_role("button", name="finish").click()
+
+
+def add_condition(page, photograph):
+    page.goto("/config/automation/edit/new")
+    press(page, "Add condition")
+    page.get_by_placeholder("Search").last.fill("TV sound")
+    page.get_by_text("TV sound is playing").click()
+    press(page, "Add target")
+    page.get_by_role("listitem").filter(has_text="Binary sensor").click()
+    expect(page.get_by_role("status", name="Condition passes")).to_be_visible()
+    photograph("condition")
+    press(page, "Save")
+    page.get_by_role("textbox", name="Name").fill("While the TV plays")
+    press(page, "Save")
+
+
+@pytest.mark.slow
+def test_new_user_sets_everything_up_without_yaml(api, sound, tmp_path):
+    with EsphomeSatellite() as satellite, logged_in_page(api.tokens) as page:
+
+        def photograph(name):
+            page.screenshot(path=tmp_path / f"{name}.png", animations="disabled")
+
+        api.entity(api.add_integration("esphome", satellite.address), "assist_satellite")
+        accept_agent_and_pick_satellite(page, photograph)
+        entry = api.get(f"config/config_entries/entry?domain={DOMAIN}")[0]["entry_id"]
+
+        threshold = api.entity(entry, "number", "on_threshold")
+        slider = page.locator("hui-number-entity-row", has_text="On threshold").get_by_role("slider")
+        before = float(api.state(threshold))
+        slider.press("ArrowLeft")
+        wait_for("the agent to confirm the threshold", lambda: float(api.state(threshold)) < before)
+        photograph("thresholds")
+
+        sound.repeat("tv")
+        expect(page.locator("hui-simple-entity-row", has_text="TV sound")).to_contain_text("Detected")
+        wait_for("the satellite's wake word to go", lambda: not satellite.wake_words)
+        page.reload()
+        expect(page.locator("hui-simple-entity-row", has_text="Voice gate")).to_contain_text("Closed")
+        expect(page.get_by_text("the TV is playing", exact=False).last).to_be_visible()
+        photograph("device-page")
+
+        add_condition(page, photograph)
+        saved = wait_for(
+            "the automation", lambda: [s for s in api.get("states") if s["entity_id"].startswith("automation.")]
+        )
+        (condition,) = api.command("automation/config", entity_id=saved[0]["entity_id"])["config"]["conditions"]
+        assert condition["condition"] == f"{DOMAIN}.is_playing"
+        assert condition["target"] == {"entity_id": api.entity(entry, "binary_sensor", "tv_sound")}
