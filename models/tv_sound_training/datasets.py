@@ -12,16 +12,17 @@ from numpy.random import Generator
 from rich.progress import track
 
 from tv_sound_agent import channels
-from tv_sound_agent.detectors import cues
-from tv_sound_agent.features import Floats, Second, Seconds
+from tv_sound_agent.detectors import cues, slst, svm, yamnet
+from tv_sound_agent.features import FRAMES, Floats, Second, Seconds
 
 from . import corpus
 from .files import save_arrays
 from .simulator import dsp, scenes
 from .simulator.home import Home
+from .simulator.rooms import spatialised
 from .simulator.sounds import Sounds
 
-CLIP_S = 5
+CLIP_S, EPISODE_S, PAPER_SCENE_S = 5, 30, 15
 Example = dict[str, Any]
 
 
@@ -32,6 +33,16 @@ class Workshop:
     corpus: Path
     work: Path
     seed: int = 0
+
+    @property
+    def folder(self) -> Path:
+        """All that depends on the seed."""
+        return self.work / f"seed-{self.seed}"
+
+    @property
+    def float_models(self) -> Path:
+        """The unquantised twins of the exported networks."""
+        return self.folder / "float"
 
     def rng(self, *purpose: object) -> Generator:
         """Return a generator that depends on the seed and the purpose alone."""
@@ -44,7 +55,7 @@ class Workshop:
 
     def shards(self, make: Callable[[Generator, Sounds], Example], split: str, count: int, size: int) -> list[Path]:
         """Return the folders of `count` shards of `size` examples, and simulate those that are missing."""
-        folders = [self.work / f"seed-{self.seed}" / make.__name__ / f"{split}-{index}" for index in range(count)]
+        folders = [self.folder / make.__name__ / f"{split}-{index}" for index in range(count)]
         for folder in folders:
             if not folder.exists():
                 rng, sounds = self.rng(make.__name__, folder.name), self.sounds(split)
@@ -63,4 +74,55 @@ def clip(rng: Generator, sounds: Sounds) -> Example:
     home = Home.draw(rng, sounds, dsp.choose(rng, {"mono": 0.85, "processed": 0.15}))
     scene = scenes.scene(rng, sounds, home, dsp.choose(rng, scenes.SCENARIOS), CLIP_S)
     bands = np.stack([cues.band_powers(second) for second in seconds_of(scene.samples)])
-    return {"log_bands": np.log(bands + 1e-20).astype(np.float16), "media": scene.playing[0], "audible": scene.audible}
+    return {"log_bands": _stored(bands), "media": scene.playing[0], "audible": scene.audible}
+
+
+def episode(rng: Generator, sounds: Sounds) -> Example:
+    """Return a longer scene for the default's head, in which the TV may start or stop."""
+    home = Home.draw(rng, sounds, dsp.choose(rng, {"mono": 0.35, "processed": 0.1, "pair": 0.55}))
+    scenario, change_s = dsp.choose(rng, scenes.SCENARIOS), int(rng.integers(5, EPISODE_S - 8))
+    span_s = dsp.choose(rng, {(0, EPISODE_S): 0.55, (change_s, EPISODE_S): 0.25, (0, change_s): 0.2})
+    scene = scenes.scene(rng, sounds, home, scenario, EPISODE_S, span_s)
+    listener = cues.Listener(_yamnet(yamnet.LOGITS))
+    heard = [listener.step(second) for second in seconds_of(scene.samples)]
+    bands = np.stack([np.ones((FRAMES, cues.BANDS)) if each.bands is None else each.bands for each in heard])
+    return {
+        "log_bands": _stored(bands),
+        "context": np.stack([each.context for each in heard]),
+        "playing": scene.playing,
+        "scenario": scenario,
+    }
+
+
+def paper_scene(rng: Generator, sounds: Sounds) -> Example:
+    """Return a scene with the inputs of all the papers' detectors.
+
+    A quarter are mono recordings spatialised as in the SLST paper, in both classes alike.
+    """
+    kind = dsp.choose(rng, {"pair": 0.6, "mono": 0.3, "processed": 0.1})
+    scenario, home = dsp.choose(rng, scenes.SCENARIOS), Home.draw(rng, sounds, kind)
+    scene = scenes.scene(rng, sounds, home, scenario, PAPER_SCENE_S)
+    seconds = seconds_of(spatialised(rng, scene.samples) if kind != "pair" and rng.random() < 0.625 else scene.samples)
+    features = [
+        {
+            **slst.inputs(second, ("first", "second", "correlation")),
+            "embedding": _yamnet(yamnet.EMBEDDING).hear(second),
+            "tv_logits": _yamnet(yamnet.LOGITS).hear(second)[[yamnet.TELEVISION, yamnet.RADIO]],
+            "balances": svm.energy_balances(second),
+        }
+        for second in seconds
+    ]
+    stacked = {name: np.stack([each[name] for each in features]).astype(np.float16) for name in features[0]}
+    return {**stacked, "media": scene.playing[0]}
+
+
+def bands_of(log_bands: Floats) -> Floats:
+    """Return stored bands as power."""
+    return np.exp(log_bands.astype(np.float32))
+
+
+def _stored(bands: Floats) -> Any:
+    return np.log(bands + 1e-20).astype(np.float16)
+
+
+_yamnet = cache(yamnet.Yamnet)

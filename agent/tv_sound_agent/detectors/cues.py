@@ -1,17 +1,44 @@
-"""What the default detector listens to: the sound's bands, its level, and how still its source stands."""
+"""What the default detector takes from a second: its bands, its level, how still its source stands, YAMNet's view."""
+
+import math
+from typing import NamedTuple
 
 import numpy as np
 
-from ..features import BINS, Floats, Second, mel_filters, power
+from ..features import LEAD_IN, Floats, Second, mel_filters, power
+from .yamnet import RADIO, TELEVISION, Yamnet
 
 BANDS = 64
 _FIRST_VOICE_BAND = 6
 """About 240 Hz. Hum and rumble below it do not set the level."""
-_PLACE_EDGES = np.array([8, 24, 48, 96, 160, 232])
-"""Bins that bound the bands in which place is compared."""
-_PLACE_MEMORY = np.array([0.3, 0.85], np.float32)[:, None]
+
+_HUSH_DBFS, _HUSH_SWING = -50.0, 1.3
 _PEAK_FALL_DB = 1.0
-CONTEXT = 2 + (1 + len(_PLACE_MEMORY)) * (len(_PLACE_EDGES) - 1)
+
+_PLACE_BINS = slice(8, 136)
+"""250-4,250 Hz, in which the place of the source is compared."""
+_PLACE_BANDS = np.repeat(np.eye(3, dtype=np.float32) / np.float32([16, 40, 72]), [16, 40, 72], axis=0)
+_PLACE_RENEWAL = np.float32([[0.7], [0.15]])
+
+YAMNET_EVERY_S = 6
+_YAMNET_UNDER_PEAK_DB = 6.0
+_YAMNET_CLASSES = np.array([TELEVISION, RADIO, 0, 2, 3, 5, 13, 24, 63, 132, 133, 262, 500, 501])
+"""Then Speech, Conversation, Narration, Speech synthesizer, Laughter, Singing, Chatter, Music, Musical instrument,
+Background music, and Inside a small and a large room."""
+
+HEARD, UNDER_PEAK = 0, 1
+PLACE = slice(2, 12)
+YAMNET = slice(PLACE.stop, PLACE.stop + 1 + len(_YAMNET_CLASSES))
+CONTEXT = YAMNET.stop
+"""The layout of the context. `PLACE` and `YAMNET` each start with a 1, or are all zeros when unknown."""
+
+
+class Cues(NamedTuple):
+    """One second, ready for the networks."""
+
+    bands: Floats | None
+    """(FRAMES, BANDS) of mel power, or None in a hush."""
+    context: Floats
 
 
 def band_powers(second: Second) -> Floats:
@@ -31,34 +58,52 @@ def picture(bands: Floats) -> Floats:
     return np.log(bands / voice_power(bands) + 3e-6) / 4 + 1
 
 
-class Context:
-    """Compares each second with the ones before it. Nothing here depends on gain or on the array's geometry."""
+def is_hush(second: Second) -> bool:
+    """Tell faint, steady noise, which is most of a day and needs no spectrum."""
+    if second.level_dbfs > _HUSH_DBFS:
+        return False
+    # The first difference takes out rumble, whose energy swings by chance.
+    eighths = (second.samples[0, LEAD_IN:] - second.samples[0, LEAD_IN - 1 : -1]).reshape(8, -1)
+    energies = np.vecdot(eighths, eighths).tolist()
+    return bool(max(energies) <= _HUSH_SWING * min(energies))
 
-    def __init__(self) -> None:
-        self._peak_db = -np.inf
-        self._places = np.zeros((len(_PLACE_MEMORY), BINS), np.complex64)
 
-    def step(self, second: Second, bands: Floats) -> Floats:
-        """Return (CONTEXT,): the level under the recent peak, then with two microphones a 1 and the place cues."""
-        level_db = 10 * np.log10(voice_power(bands).item())
-        self._peak_db = max(level_db, self._peak_db - _PEAK_FALL_DB)
-        cues = np.zeros(CONTEXT, np.float32)
-        cues[0] = max(level_db - self._peak_db, -40) / 20
+class Listener:
+    """Sets each second beside the ones before it. No cue depends on the array's geometry."""
+
+    def __init__(self, yamnet: Yamnet | None) -> None:
+        self._yamnet = yamnet
+        self._since_yamnet_s = YAMNET_EVERY_S
+        self._peak_db = -math.inf
+        self._places: Floats | None = None
+
+    def step(self, second: Second) -> Cues:
+        """Return the cues of the next second."""
+        context = np.zeros(CONTEXT, np.float32)
+        self._peak_db -= _PEAK_FALL_DB
+        self._since_yamnet_s += 1
+        if is_hush(second):
+            return Cues(None, context)
+        bands = band_powers(second)
+        level_db = 10 * math.log10(voice_power(bands).item())
+        self._peak_db = max(level_db, self._peak_db)
+        context[HEARD], context[UNDER_PEAK] = 1, min(self._peak_db - level_db, 40) / 20
         if len(second.samples) > 1:
-            cues[1] = 1
-            cues[2:] = self._place(second).ravel()
-        return cues
+            self._compare_place(second, context[PLACE])
+        if self._yamnet and self._since_yamnet_s >= YAMNET_EVERY_S and self._peak_db - level_db < _YAMNET_UNDER_PEAK_DB:
+            self._since_yamnet_s = 0
+            context[YAMNET] = [1, *(self._yamnet.hear(second)[_YAMNET_CLASSES].clip(-12) / 4 + 1.5)]
+        return Cues(bands, context)
 
-    def _place(self, second: Second) -> Floats:
-        """For each band: how far from coherent the pair is, and how far its coherence is from the recent ones."""
-        left, right = second.spectrum
-        coherence = np.vecdot(right, left, axis=0)
-        coherence /= np.sqrt(np.vecdot(left, left, axis=0).real * np.vecdot(right, right, axis=0).real) + 1e-20
-        if not self._places.any():
-            self._places[:] = coherence
+    def _compare_place(self, second: Second, cues: Floats) -> None:
+        """For each band: how far from coherent the pair is, and how far its coherence is from two recent means."""
+        pair = second.spectrum[..., _PLACE_BINS]
+        left, right = power(pair).sum(axis=1)
+        coherence = (pair[0] * pair[1].conj()).sum(axis=0) / (np.sqrt(left) * np.sqrt(right) + 1e-20)
+        if self._places is None:
+            self._places = np.stack([coherence, coherence])
+            return
         change = coherence - self._places
-        self._places += (1 - _PLACE_MEMORY) * change
-        distances = np.vstack([1 - power(coherence), power(change)])
-        means = np.add.reduceat(distances, _PLACE_EDGES, axis=1)[:, :-1] / np.diff(_PLACE_EDGES)
-        cues: Floats = np.log10(np.maximum(means, 1e-3)) + 1
-        return cues
+        self._places += _PLACE_RENEWAL * change
+        distances = np.concatenate([1 - power(coherence)[None], power(change)]) @ _PLACE_BANDS
+        cues[0], cues[1:] = 1, np.log10(np.maximum(distances, 1e-3)).ravel() + 1

@@ -31,7 +31,7 @@ class Person:
         """Seat a person, anything from very still to restless, or let one pace about."""
         sway_m = 0.4 if walking else dsp.log_uniform(rng, 0.004, 0.08) * min(1, spot.distance_m)
         turn = rng.normal(0, 0.4 if spot.distance_m < 1 else 1.3)
-        colour = dsp.ripple(rng, 1.2, 1) + dsp.peak(130, rng.uniform(-1, 8 if spot.distance_m < 0.6 else 4), 1)
+        colour = dsp.ripple(rng, 1.2, 1) + dsp.peak(130, rng.uniform(-3, 8 if spot.distance_m < 0.6 else 4), 1)
         poses = [
             room.response(spot, rng.normal(0, sway_m, 3) * [1, 1, 0.3], turn + rng.normal(0, min(1, 6 * sway_m)))
             for _ in range(_POSES)
@@ -67,12 +67,12 @@ def conversation(rng: Generator, people: list[Person], size: int) -> Floats:
     track = np.zeros((len(people[0].poses[0]), size), np.float32)
     gap_s, singing = dsp.log_uniform(rng, 0.12, 1.8), rng.random() < 0.04
     loudness_db = rng.normal(0, 3, len(people))
-    for _ in range(2 if len(people) > 2 and rng.random() < 0.4 else 1):
+    for _ in range(rng.integers(1, len(people)) if len(people) > 2 else 1):
         start = int(rng.uniform(-0.3, 0.3) * RATE)
         while start < size:
             turn, seconds = int(rng.integers(len(people))), dsp.log_uniform(rng, 0.3, 5)
             voice = people[turn].voice
-            phrase = (voice.sing if singing else voice.laugh if rng.random() < 0.07 else voice.speak)(rng, seconds)
+            phrase = (voice.sing if singing else voice.laugh if rng.random() < 0.1 else voice.speak)(rng, seconds)
             swell_db = rng.uniform(0, 4) * dsp.wander(rng, len(phrase) // dsp.STEP, 60) + rng.normal(0, 2.5)
             dsp.add(track, people[turn].utter(rng, dsp.with_gains(phrase, swell_db + loudness_db[turn])), start)
             overlap_s = rng.uniform(0, 0.6) * seconds if len(people) > 1 and rng.random() < 0.25 else 0

@@ -1,5 +1,7 @@
 """What a TV plays."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from numpy.random import Generator
 
@@ -9,16 +11,17 @@ from . import dsp
 from .sounds import Sounds, excerpt, pick
 from .voices import Voice
 
-GENRES = {"dialogue": 0.27, "news": 0.2, "music": 0.25, "advert": 0.1, "unproduced": 0.18}
+PRODUCED = {"dialogue": 0.26, "news": 0.18, "music": 0.28, "advert": 0.08}
+GENRES = {**PRODUCED, "unproduced": 0.2}
 """`unproduced` is bare speech with long gaps, as in a voice message or a video call."""
 
 
-def programme(rng: Generator, sounds: Sounds, size: int, genre: str | None = None) -> Floats:
-    """Return (2, size) of stereo at 0 dB: items of one genre, or of any, cut one after another."""
+def programme(rng: Generator, sounds: Sounds, size: int, genres: Mapping[str, float] = GENRES) -> Floats:
+    """Return (2, size) of stereo at 0 dB: items drawn from the weighted genres, cut one after another."""
     track, start = np.zeros((2, size), np.float32), 0
     while start < size:
         length = min(int(rng.uniform(12, 45) * RATE), max(size - start, RATE))
-        dsp.add(track, _item(rng, sounds, length, genre or dsp.choose(rng, GENRES)) * dsp.gain(rng.normal(0, 2)), start)
+        dsp.add(track, _item(rng, sounds, length, dsp.choose(rng, genres)) * dsp.gain(rng.normal(0, 2)), start)
         start += length + int(RATE * (rng.uniform(2, 5) if rng.random() < 0.2 else rng.uniform(0, 0.6)))
     return track
 

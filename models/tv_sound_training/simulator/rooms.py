@@ -142,6 +142,15 @@ def without_colour(response: Floats) -> Floats:
     return dsp.filtered(response, dsp.filter_of(np.clip(-dsp.curve_of(response, 1), -20, 20) + dsp.high_pass(40, 2)))
 
 
+def spatialised(rng: Generator, mono: Floats) -> Floats:
+    """Turn (1, samples) into a pair as the SLST paper does: a true direct path, then random, decaying reflections."""
+    reflections, reverberation_s = 200, rng.uniform(0.1, 0.4)
+    after_s = np.append(0, rng.uniform(0.002, reverberation_s, reflections))
+    delays_s = after_s + array(2, rng.uniform(0.04, 0.1)) @ _directions(rng, reflections + 1).T / 343
+    gains = np.append(1, rng.normal(0, 0.12, reflections)) * np.exp(-6.9 * after_s / reverberation_s)
+    return dsp.filtered(mono, _render(delays_s, np.tile(gains, (2, 1)), np.tile(gains, (2, 1))))
+
+
 def _directions(rng: Generator, count: int) -> Points:
     vectors = rng.standard_normal((count, 3))
     return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))

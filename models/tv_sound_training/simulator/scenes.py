@@ -47,17 +47,15 @@ def scene(
         start, stop = tv_span_s or (0, seconds)
         playing[start:stop] = 1
         # Bare speech from a full-range loudspeaker is a person to any listener; calling it TV would teach false alarms.
-        genre = dsp.choose(rng, programmes.GENRES) if seconds <= 12 else None
-        if genre == "unproduced" and home.loudspeaker.kind in ("soundbar", "hifi"):
-            genre = "dialogue"
+        genres = programmes.PRODUCED if home.loudspeaker.kind in ("soundbar", "hifi") else programmes.GENRES
         programme = np.zeros((2, size), np.float32)
-        programme[:, start * RATE : stop * RATE] = programmes.programme(rng, sounds, (stop - start) * RATE, genre)
+        programme[:, start * RATE : stop * RATE] = programmes.programme(rng, sounds, (stop - start) * RATE, genres)
         if pause_at_s is not None:
             programme[:, pause_at_s * RATE : (pause_at_s + 5) * RATE] = 0
         tv = home.play(programme)
     if scenario.endswith("talk"):
         distances_m = {"far_talk": FAR_M, "near_talk": NEAR_M, "tv_talk": (0.5, FAR_M[1])}[scenario]
-        group = people.gather(rng, sounds, home.room, distances_m, dsp.choose(rng, {1: 4, 2: 3, 3: 2, 4: 1}))
+        group = people.gather(rng, sounds, home.room, distances_m, dsp.choose(rng, {1: 4, 2: 3, 3: 2, 5: 1}))
         talk = people.conversation(rng, group, size)
         if scenario == "tv_talk":
             talk *= dsp.gain(rng.uniform(-6, 6))
@@ -65,8 +63,8 @@ def scene(
             distance_m = group[0].spot.distance_m
     if scenario == "chores" or (scenario != "quiet" and rng.random() < 0.3):
         chores = household.chores(rng, sounds, home.room, size)
-        chores *= dsp.gain(0 if scenario == "chores" else rng.uniform(-25, -2))
-    level_dbfs, noise_db = rng.uniform(-60, -15), rng.uniform(-48, -6)
+        chores *= dsp.gain(0 if scenario == "chores" else rng.uniform(-22, 2))
+    level_dbfs, noise_db = rng.uniform(-60, -15), rng.uniform(-48, -8) if rng.random() < 0.85 else rng.uniform(-8, 3)
     powers = np.array([np.square(part[0]).reshape(seconds, RATE).mean(axis=1) for part in (tv, talk, chores)])
     audible = (powers[:2] > 0.15 * (powers.sum(axis=0) + dsp.gain(2 * noise_db))).T.astype(np.float32)
     return Scene(home.record(rng, tv + talk + chores, level_dbfs, noise_db), playing, audible, level_dbfs, distance_m)

@@ -53,21 +53,27 @@ class Voice:
 
     clip: Clip
     speed: float
+    effort: float = 0.0
+    """From 0, as recorded, to 1 for a voice that is often raised: higher, and with a weaker fundamental."""
 
     @classmethod
     def draw(cls, rng: Generator, sounds: Sounds) -> "Voice":
         """Draw a recorded voice, a little higher or lower than it was."""
-        return cls(pick(rng, sounds.voices), rng.uniform(0.88, 1.12))
+        return cls(pick(rng, sounds.voices), rng.uniform(0.86, 1.1), max(0, rng.uniform(-1, 1)))
 
     def speak(self, rng: Generator, seconds: float) -> Floats:
         """Return a phrase of about this length, cut at quiet points."""
         slack = RATE // 4
-        size = min(int(seconds * RATE * self.speed) + 2 * slack, len(self.clip))
+        raised = self.effort * rng.random()
+        speed = self.speed * (1 + 0.3 * raised)
+        size = min(int(seconds * RATE * speed) + 2 * slack, len(self.clip))
         start = int(rng.integers(len(self.clip) - size + 1))
         part = np.asarray(self.clip[start : start + size], np.float32)
         levels, edge = dsp.envelope_db(part), slack // dsp.STEP
         first, last = levels[:edge].argmin(), len(levels) - edge + levels[-edge:].argmin()
-        phrase = at_speed(part[first * dsp.STEP : last * dsp.STEP], self.speed)
+        phrase = at_speed(part[first * dsp.STEP : last * dsp.STEP], speed)
+        if raised:
+            phrase = dsp.filtered(phrase, dsp.filter_of(raised * (dsp.peak(1500, 5, 1) - dsp.peak(160, 9, 0.9))))
         return dsp.at_level(dsp.faded(phrase), 0)
 
     def sing(self, rng: Generator, seconds: float) -> Floats:

@@ -1,0 +1,1 @@
+"""Trains every detector and writes its weights. Only this package needs TensorFlow."""

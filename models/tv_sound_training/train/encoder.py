@@ -1,0 +1,83 @@
+"""The default detector's encoder: one second of bands -> evidence of a loudspeaker."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import keras
+import numpy as np
+from keras import layers, ops
+from numpy.random import Generator
+
+from tv_sound_agent.detectors import cues
+from tv_sound_agent.detectors.default import EVIDENCE
+from tv_sound_agent.features import FRAMES, Floats
+
+from .. import datasets
+from ..datasets import CLIP_S, Workshop
+from ..files import Arrays, load_arrays
+from . import export, fitting
+
+NAME = "default-encoder"
+SHARDS, EPOCHS = 8, 3
+_BATCH, _STEPS = 48, 300
+
+
+def train(workshop: Workshop, out: Path) -> None:
+    """Train and export the encoder."""
+    names = ("log_bands", "media", "audible")
+    data = load_arrays(workshop.shards(datasets.clip, "train", SHARDS, 1000), *names)
+    held = load_arrays(workshop.shards(datasets.clip, "validation", 1, 1000), *names)
+    validation = _examples(held, slice(None), datasets.bands_of(held["log_bands"]))
+    model = _network()
+    model.compile(fitting.cosine_adam(3e-3, EPOCHS * _STEPS, 0.05), _loss, jit_compile=False)
+    fitting.fit(workshop, NAME, model, lambda rng: _batches(rng, data), validation, epochs=EPOCHS, steps=_STEPS)
+
+    picture = keras.Input((1, FRAMES, cues.BANDS), name="picture")
+    step = keras.Model({"picture": picture}, {"output": model(picture[:, 0])})
+    export.write_network(workshop, out, NAME, step, [{"picture": each[None, None]} for each in validation[0][::10]])
+
+
+def _network() -> keras.Model:
+    def block(layer: Any, x: Any) -> Any:
+        return layers.ReLU()(layers.BatchNormalization(momentum=0.95)(layer(x)))
+
+    picture = keras.Input((FRAMES, cues.BANDS))
+    x = block(layers.Conv1D(96, 3, 2, "same", use_bias=False), picture)
+    x = block(layers.Conv1D(96, 3, 2, "same", use_bias=False), x)
+    for _ in range(2):
+        x = x + block(layers.Conv1D(96, 3, 1, "same", use_bias=False), x)
+    x = layers.Concatenate()([layers.GlobalAveragePooling1D()(x), layers.GlobalMaxPooling1D()(x)])
+    x = layers.Dense(64, activation="relu")(layers.Dropout(0.15)(x))
+    return keras.Model(picture, layers.Dense(EVIDENCE)(x))
+
+
+def _loss(truth: Any, output: Any) -> Any:
+    """Judge the weighted mean of a clip's seconds, and each second's two audible flags."""
+    truth, output = (ops.reshape(x, (-1, CLIP_S, x.shape[-1])) for x in (truth, output))
+    weights = ops.sigmoid(output[..., 1]) + 1e-3
+    pooled = ops.sum(weights * output[..., 0], axis=1) / ops.sum(weights, axis=1)
+    whole = ops.binary_crossentropy(0.01 + 0.98 * truth[:, 0, 0], pooled, from_logits=True)
+    return ops.mean(whole) + ops.mean(ops.binary_crossentropy(truth[..., 1:], output[..., 2:], from_logits=True))
+
+
+def _examples(data: Arrays, rows: Any, bands: Floats) -> fitting.Batch:
+    audible = data["audible"][rows]
+    media = np.broadcast_to(data["media"][rows, None, None], (*audible.shape[:2], 1))
+    return cues.picture(bands).reshape(-1, FRAMES, cues.BANDS), np.concatenate([media, audible], -1).reshape(-1, 3)
+
+
+def _batches(rng: Generator, data: Arrays) -> Iterator[fitting.Batch]:
+    """Yield clips that are recoloured as by another microphone, shifted in time, and at times laid over chores."""
+    chores = np.flatnonzero((data["media"] == 0) & ~data["audible"].any(axis=(1, 2)))
+    knots = np.maximum(0, 1 - np.abs(np.linspace(0, 9, cues.BANDS) - np.arange(10)[:, None]))
+    while True:
+        rows = fitting.balanced_rows(rng, data["media"], _BATCH)
+        colour = rng.normal(0, 0.4, (_BATCH, 10)) @ knots + rng.normal(0, 0.15, (_BATCH, cues.BANDS))
+        bands = datasets.bands_of(data["log_bands"][rows]) * np.exp(colour, dtype=np.float32)[:, None, None]
+        mixed = bands[::3]
+        other = datasets.bands_of(data["log_bands"][rng.choice(chores, len(mixed))])
+        evening_out = cues.voice_power(mixed).mean(1, keepdims=True) / cues.voice_power(other).mean(1, keepdims=True)
+        mixed += other * (evening_out * 10 ** rng.uniform(-3.5, -1, evening_out.shape).astype(np.float32))
+        bands = np.roll(bands.reshape(_BATCH, -1, cues.BANDS), rng.integers(-20, 21), axis=1).reshape(bands.shape)
+        yield _examples(data, rows, bands)

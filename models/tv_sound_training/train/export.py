@@ -1,0 +1,53 @@
+"""Writes quantised weights with their manifests."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import keras
+import tensorflow as tf
+
+from tv_sound_agent.detectors.network import FRONT_END, MANIFEST_VERSION
+
+from ..datasets import Workshop
+from ..files import Arrays
+
+
+def write_manifest(workshop: Workshop, out: Path, name: str, **facts: Any) -> None:
+    """Record what a model was trained for and from."""
+    manifest = {"version": MANIFEST_VERSION, "front_end": FRONT_END, "seed": workshop.seed, **facts}
+    (out / f"{name}.json").write_text(json.dumps(manifest) + "\n")
+
+
+def write_network(
+    workshop: Workshop, out: Path, name: str, step: keras.Model, calibration: Iterable[Arrays] | None = None
+) -> None:
+    """Export a model of one second with int8 weights, and with int8 activations if given calibration inputs.
+
+    An unquantised twin stays in the work folder, for the evaluation to compare with.
+    """
+    with TemporaryDirectory() as saved:
+        archive = keras.export.ExportArchive()
+        archive.track(step)
+        signature = {key: tf.TensorSpec((1, *value.shape[1:]), name=key) for key, value in step.input.items()}
+        archive.add_endpoint("serve", lambda inputs: step(inputs, training=False), [signature])
+        archive.write_out(saved, verbose=False)
+
+        def converter() -> Any:
+            return tf.lite.TFLiteConverter.from_saved_model(saved, ["serve"])
+
+        quantising = converter()
+        quantising.optimizations = [tf.lite.Optimize.DEFAULT]
+        if calibration is not None:
+            quantising.representative_dataset = lambda: iter(calibration)
+            quantising.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS_INT8]
+        quantisation = "int8 weights" if calibration is None else "int8 weights and activations"
+        for folder, content, kind in (
+            (workshop.float_models, converter().convert(), "none"),
+            (out, quantising.convert(), quantisation),
+        ):
+            folder.mkdir(parents=True, exist_ok=True)
+            (folder / f"{name}.tflite").write_bytes(content)
+            write_manifest(workshop, folder, name, parameters=step.count_params(), quantisation=kind)

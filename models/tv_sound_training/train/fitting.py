@@ -1,0 +1,74 @@
+"""A seeded training loop that resumes after an interruption."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import keras
+import numpy as np
+from numpy.random import Generator
+
+from ..datasets import Workshop
+
+Batch = tuple[Any, Any]
+
+
+def fit(
+    workshop: Workshop,
+    name: str,
+    model: keras.Model,
+    batches: Callable[[Generator], Iterator[Batch]],
+    validation: Batch,
+    *,
+    epochs: int,
+    steps: int,
+    patience: int | None = None,
+) -> None:
+    """Train a compiled model, and leave it with its last weights or, given `patience`, its best ones.
+
+    Each epoch is saved, so a finished model is only loaded.
+    """
+    folder = workshop.folder / "checkpoints" / name
+    folder.mkdir(parents=True, exist_ok=True)
+    log, last, best = folder / "losses.txt", folder / "last.weights.h5", folder / "best.weights.h5"
+    losses = [float(line) for line in log.read_text().split()] if log.exists() else []
+    model.optimizer.build(model.trainable_variables)
+    if losses:
+        model.load_weights(last)
+    while len(losses) < epochs and not (patience and losses and len(losses) - np.argmin(losses) > patience):
+        model.reset_metrics()
+        for _, batch in zip(range(steps), batches(workshop.rng(name, len(losses))), strict=False):
+            training_loss = model.train_on_batch(*batch)
+        losses.append(float(model.evaluate(*validation, batch_size=200, verbose=0)))
+        print(f"{name}: epoch {len(losses)} of {epochs}, loss {training_loss:.4f}, validation {losses[-1]:.4f}")
+        _save(model, last)
+        if losses[-1] == min(losses):
+            _save(model, best)
+        log.write_text("\n".join(map(str, losses)))
+    if patience:
+        model.load_weights(best)
+
+
+def inputs(**shapes: tuple[int | None, ...]) -> dict[str, Any]:
+    """Return a model's inputs, by the names under which the agent feeds them."""
+    return {name: keras.Input(shape, name=name) for name, shape in shapes.items()}
+
+
+def balanced_rows(rng: Generator, media: Any, size: int) -> Any:
+    """Draw as many examples with media as without."""
+    return np.concatenate([rng.choice(np.flatnonzero(media == label), size // 2) for label in (0, 1)])
+
+
+def cosine_adam(peak_rate: float, steps: int, weight_decay: float) -> Any:
+    """Return an optimiser that warms up, and then slows down to the last step."""
+    warmup = steps // 25
+    rate = keras.optimizers.schedules.CosineDecay(
+        peak_rate / 10, steps - warmup, 0.01, warmup_target=peak_rate, warmup_steps=warmup
+    )
+    return keras.optimizers.AdamW(rate, weight_decay=weight_decay, global_clipnorm=2.0)
+
+
+def _save(model: keras.Model, path: Path) -> None:
+    unfinished = path.with_name(f"unfinished-{path.name}")
+    model.save_weights(unfinished)
+    unfinished.replace(path)
