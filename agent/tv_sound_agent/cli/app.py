@@ -5,15 +5,17 @@ from typing import Annotated
 import typer
 
 from .. import __version__
+from .attribute import attribute
 from .detect import detect
 from .devices import devices
 from .doctor import doctor
+from .learn import learn
 from .run import run
 from .setup import setup
 
 # Plain tracebacks: a pretty one could show a local variable that holds the password.
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-for command in (setup, run, doctor, devices, detect):
+for command in (setup, run, doctor, devices, detect, learn, attribute):
     app.command()(command)
 
 
