@@ -190,7 +190,7 @@ class AgentCoordinator(DataUpdateCoordinator[AgentData]):
                 config_entry_id=self.config_entry.entry_id,
                 identifiers={(DOMAIN, self.agent_id)},
                 manufacturer="TV Sound Detector",
-                model="Agent",
+                model="Listening agent",
                 name=name,
                 sw_version=version or None,
             )

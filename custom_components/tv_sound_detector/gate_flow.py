@@ -8,15 +8,15 @@ import voluptuous as vol
 from homeassistant.config_entries import ConfigEntryBaseFlow, ConfigFlowResult
 from homeassistant.const import CONF_ENTITIES, CONF_MODE, CONF_STATE, STATE_OFF, STATE_ON, Platform
 from homeassistant.core import HomeAssistant
-from homeassistant.helpers import device_registry as dr
 from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers import selector
 
 from .const import CONF_MAX_CLOSURE_HOURS, CONF_SATELLITES, CONF_STT_ENGINE, DEFAULT_MAX_CLOSURE_HOURS, DOMAIN
 from .gate.policy import Mode
 from .issues import as_text
-from .registry import entity_id_of, name_of, pin, state_of
+from .registry import entity_id_of, pin, state_of
 from .voice import controls
+from .voice.satellite import Satellite
 
 type UserInput = dict[str, Any] | None
 
@@ -29,20 +29,11 @@ def _choice(key: str, options: list[str]) -> selector.SelectSelector:
     )
 
 
-def _area_of(hass: HomeAssistant, entity_id: str) -> str | None:
-    if (entry := er.async_get(hass).async_get(entity_id)) is None:
-        return None
-    device = dr.async_get(hass).async_get(entry.device_id or "")
-    return entry.area_id or (device.area_id if device else None)
-
-
 def satellites_field(hass: HomeAssistant, area_id: str | None) -> dict[Any, Any]:
     """Return the form field that offers the satellites, those in the agent's area first; or none if there are none."""
-    states = sorted(
-        hass.states.async_all(Platform.ASSIST_SATELLITE),
-        key=lambda state: (area_id is None or _area_of(hass, state.entity_id) != area_id, state.name.casefold()),
-    )
-    options = [selector.SelectOptionDict(value=state.entity_id, label=state.name) for state in states]
+    satellites = {each: Satellite(hass, each) for each in hass.states.async_entity_ids(Platform.ASSIST_SATELLITE)}
+    ranked = sorted((area_id is None or each.area_id != area_id, each.name, key) for key, each in satellites.items())
+    options = [selector.SelectOptionDict(value=entity_id, label=name) for _elsewhere, name, entity_id in ranked]
     field = selector.SelectSelector({"options": options, "multiple": True, "mode": selector.SelectSelectorMode.LIST})
     return {vol.Optional(CONF_SATELLITES): field} if options else {}
 
@@ -171,5 +162,5 @@ class GateSteps(ConfigEntryBaseFlow):
         return self.async_show_form(
             step_id=step_id,
             data_schema=self.add_suggested_values_to_schema(vol.Schema(fields), suggested),
-            description_placeholders={"satellite": as_text(name_of(self.hass, self._waiting[0]))},
+            description_placeholders={"satellite": as_text(Satellite(self.hass, self._waiting[0]).name)},
         )

@@ -24,6 +24,7 @@ class Issue(StrEnum):
     CONTROL_MISSING = "control_missing"
     NOT_CONFIRMED = "not_confirmed"
     NOT_RESTORED = "not_restored"
+    CONTROL_DELETED = "control_deleted"
     NOT_STORED = "not_stored"
     PIPELINE_NOT_CHOSEN = "pipeline_not_chosen"
     ONE_MICROPHONE = "one_microphone"
@@ -35,18 +36,22 @@ class Issue(StrEnum):
         if not present:
             self.clear(hass, subject)
             return
-        # This one must outlive the integration: it may be all that is left to explain a deaf satellite.
-        lasting = self is Issue.NOT_RESTORED
+        # These must outlive the integration: they may be all that is left to explain a deaf satellite.
+        lasting = self in (Issue.NOT_RESTORED, Issue.CONTROL_DELETED)
         ir.async_create_issue(
             hass,
             DOMAIN,
             f"{self}_{subject}",
-            is_fixable=False,
+            is_fixable=self is Issue.CONTROL_DELETED,
             is_persistent=lasting,
             severity=ir.IssueSeverity.ERROR if lasting else ir.IssueSeverity.WARNING,
             translation_key=self.value,
             translation_placeholders={key: as_text(name) for key, name in names.items()},
         )
+
+    def is_raised(self, hass: HomeAssistant, subject: str) -> bool:
+        """Whether this repair is there."""
+        return ir.async_get(hass).async_get_issue(DOMAIN, f"{self}_{subject}") is not None
 
     @callback
     def clear(self, hass: HomeAssistant, subject: str) -> None:

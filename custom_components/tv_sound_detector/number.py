@@ -12,23 +12,17 @@ from .entity import AgentEntity, DetectorEntry
 PARALLEL_UPDATES = 0
 
 _NUMBERS = (
-    *(
-        NumberEntityDescription(key=key, mode=NumberMode.SLIDER, native_step=0.01)
-        for key in ("on_threshold", "off_threshold")
-    ),
+    *(NumberEntityDescription(key=key, native_step=0.01) for key in ("on_threshold", "off_threshold")),
     *(
         NumberEntityDescription(
             key=key,
             device_class=NumberDeviceClass.DURATION,
-            mode=NumberMode.BOX,
             native_step=1,
             native_unit_of_measurement=UnitOfTime.SECONDS,
         )
         for key in ("on_delay_s", "off_delay_s")
     ),
-    NumberEntityDescription(
-        key="min_level_dbfs", mode=NumberMode.BOX, native_step=1, native_unit_of_measurement="dBFS"
-    ),
+    NumberEntityDescription(key="min_level_dbfs", native_step=1, native_unit_of_measurement="dBFS"),
 )
 
 
@@ -43,6 +37,8 @@ class SettingNumber(AgentEntity, NumberEntity):
     """Shows the value that the agent has confirmed."""
 
     _attr_entity_category = EntityCategory.CONFIG
+    # A slider hides its value, which the user wants to compare with the score.
+    _attr_mode = NumberMode.BOX
 
     def __init__(self, entry: DetectorEntry, description: NumberEntityDescription) -> None:
         super().__init__(entry, description)

@@ -25,7 +25,7 @@ def state_of(hass: HomeAssistant, reference: str) -> State | None:
 def name_of(hass: HomeAssistant, reference: str) -> str:
     """Return what the user calls a pinned entity."""
     state = state_of(hass, reference)
-    return state.name if state else entity_id_of(hass, reference) or reference
+    return state.name if state else entity_id_of(hass, reference) or "A deleted entity"
 
 
 def known(state: State | None) -> str | None:

@@ -128,12 +128,15 @@ class ReadingSensor(AgentEntity, SensorEntity):
 
 
 class WakeCounter(DetectorEntity, RestoreSensor):
-    """Counts the wakes, while the TV played, that had certain outcomes."""
+    """Counts the wakes, while the TV played, that had certain outcomes.
+
+    It has no state class, since statistics would add 13 recorder rows to every idle hour.
+    """
 
     _attr_native_value: int = 0
 
     def __init__(self, entry: DetectorEntry, key: str, *outcomes: Outcome) -> None:
-        super().__init__(entry, SensorEntityDescription(key=key, state_class=SensorStateClass.TOTAL_INCREASING))
+        super().__init__(entry, SensorEntityDescription(key=key))
         self._outcomes = outcomes
 
     async def async_added_to_hass(self) -> None:

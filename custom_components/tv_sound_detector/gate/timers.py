@@ -13,13 +13,13 @@ class Timers:
     """Follows the running timers of one satellite."""
 
     def __init__(self) -> None:
-        self._due_at: dict[str, float] = {}
+        self._known: set[str] = set()
         self._ringing_until = -math.inf
 
     def step(self, now: float, seconds_left: Mapping[str, float]) -> bool:
-        """Take the timers that count down now, and return whether one is about to ring or may be ringing."""
-        # One that vanishes near its end has rung. One that vanishes earlier was cancelled or paused.
-        if any(timer not in seconds_left and due_at - now <= LEAD_S for timer, due_at in self._due_at.items()):
+        """Take the unfinished timers, a paused one with infinite time, and return whether one may be ringing."""
+        # A timer that was cut short rings without warning, and looks like a cancelled one. Both count as ringing.
+        if self._known - seconds_left.keys():
             self._ringing_until = now + RING_S
-        self._due_at = {timer: now + left for timer, left in seconds_left.items()}
+        self._known = set(seconds_left)
         return now < self._ringing_until or any(left <= LEAD_S for left in seconds_left.values())

@@ -24,6 +24,7 @@ class Actuator:
         self.ledger = Ledger(store.saved.get(satellite.reference, {}))
         self._contexts: deque[str] = deque(maxlen=16)
         self._returning_until = self._store_failed_at = -math.inf
+        self._deletion_reported = False
 
     def values(self, chosen: Values) -> dict[str, str]:
         """Return the value of each chosen or claimed control that can be reached."""
@@ -70,9 +71,7 @@ class Actuator:
     async def async_advance(self, chosen: Values, *, may_close: bool) -> bool:
         """Do the one next thing, if any. Facts may change while it is awaited, so decide anew before each call."""
         now, reference = time.monotonic(), self._satellite.reference
-        for control in self.ledger.originals:
-            if entity_id_of(self._hass, control) is None:
-                self.ledger.drop(control)
+        self._check_deleted()
         values = self.values(chosen)
         gated = self._gated(chosen, values)
         self.ledger.claim(values, gated)
@@ -110,11 +109,12 @@ class Actuator:
         # With two wake words active, the selects show no sign of a device that ignores them.
         selects_closed = any(map(self._is_optimistic, closing)) and not self.ledger.awaits_answer(now)
         failed = not all(closing.values()) or (selects_closed and self._satellite.has_wake_word)
-        if closing:
+        if closing or abandoned:
             Issue.NOT_CONFIRMED.report(self._hass, reference, failed, satellite=self._satellite.name)
 
         owed = {control: own for control, own in self.ledger.owed(values).items() if control not in chosen}
-        stuck = [control for control in owed if control in answered or (abandoned and control not in values)]
+        away = [control for control in owed if control not in values and entity_id_of(self._hass, control)]
+        stuck = [control for control in owed if control in answered or (abandoned and control in away)]
         if stuck or not owed:
             settings = "; ".join(f"{name_of(self._hass, control)}: {owed[control]}" for control in stuck)
             Issue.NOT_RESTORED.report(
@@ -122,6 +122,16 @@ class Actuator:
             )
         unsaved = (chosen.keys() & self.ledger.originals.keys()) - self._store.saved.get(reference, {}).keys()
         return failed or bool(unsaved)
+
+    def _check_deleted(self) -> None:
+        """Keep the debt to a deleted control, which may be added again, until the user confirms the repair."""
+        hass, reference = self._hass, self._satellite.reference
+        deleted = {control: own for control, own in self.ledger.originals.items() if not entity_id_of(hass, control)}
+        if self._deletion_reported and not Issue.CONTROL_DELETED.is_raised(hass, reference):
+            while deleted:
+                self.ledger.drop(deleted.popitem()[0])
+        self._deletion_reported = bool(deleted)
+        Issue.CONTROL_DELETED.report(hass, reference, bool(deleted), values=", ".join(deleted.values()))
 
     def _gated(self, chosen: Values, values: Values) -> dict[str, str]:
         own = {**values, **self.ledger.originals}

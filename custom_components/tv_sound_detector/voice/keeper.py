@@ -11,7 +11,7 @@ from homeassistant.const import EVENT_STATE_CHANGED
 from homeassistant.core import CALLBACK_TYPE, Event, EventStateChangedData, HomeAssistant, callback
 from homeassistant.helpers.event import async_track_time_interval
 
-from ..const import DOMAIN
+from ..const import DOMAIN, LOGGER
 from ..contract import Speaker
 from ..gate.policy import Demand, Mode, Policy, Situation, Why
 from ..gate.timers import Timers
@@ -112,7 +112,18 @@ class Keeper:
         return {control: value for detector in detectors for control, value in detector.controls(reference).items()}
 
     def _decide(self) -> dict[str, str]:
-        """Step the policy, and return the controls to hold closed."""
+        """Return the controls to hold closed. None, if the facts cannot be read: they come from others' code."""
+        try:
+            chosen = self._step()
+        except Exception:
+            if self.exemption is not Why.CONTROL_FAULT:
+                LOGGER.exception("The voice gate of %s failed, and stays open", self.satellite.entity_id)
+            self._show(Why.CONTROL_FAULT, Why.CONTROL_FAULT)
+            return {}
+        return chosen if self.why.closed else {}
+
+    def _step(self) -> dict[str, str]:
+        """Step the policy, and return the controls that the detectors want closed."""
         now, satellite, muting = time.monotonic(), self.satellite, self._playing(Mode.MUTE)
         chosen = self._controls(muting)
         controls = (*self._controls(self.detectors), *self.actuator.ledger.originals)
@@ -127,20 +138,22 @@ class Keeper:
             has_control=reachable or (self.policy.closed and now - self._complete_at < _MISSING_AFTER_S),
         )
         why = self.policy.step(now, Demand.of_all([detector.demand for detector in muting]), situation)
-        exemption = self.policy.exemption(now, situation)
+        self._show(why, self.policy.exemption(now, situation))
+        return chosen
+
+    def _show(self, why: Why, exemption: Why | None) -> None:
         if why is Why.TOO_LONG and self.why is not why:
             persistent_notification.async_create(
                 self._hass,
-                f"TV sound went on for longer than the longest closure, so {as_text(satellite.name)} has its voice "
-                "back until the sound stops. If no TV is playing, press *This is not the TV* on the detector.",
+                f"TV sound went on for longer than the longest closure, so {as_text(self.satellite.name)} has its "
+                "voice back until the sound stops. If no TV plays, press *Teach: this is not the TV* on the detector.",
                 "The voice gate has opened",
-                f"{DOMAIN}_{satellite.reference}",
+                f"{DOMAIN}_{self.satellite.reference}",
             )
         if (why, exemption) != (self.why, self.exemption):
             self.why, self.exemption = why, exemption
             for detector in self.detectors:
                 detector.on_keeper_changed()
-        return chosen if why.closed else {}
 
     def _check_missing(self) -> None:
         now, muting = time.monotonic(), [detector for detector in self.detectors if detector.mode is Mode.MUTE]

@@ -1,12 +1,16 @@
 """What Home Assistant knows of one Assist satellite."""
 
+import math
 from typing import TYPE_CHECKING, cast
 
 from homeassistant.components.intent.const import TIMER_DATA
 from homeassistant.const import STATE_BUFFERING, STATE_PLAYING, Platform
 from homeassistant.core import HomeAssistant
+from homeassistant.helpers import device_registry as dr
 from homeassistant.helpers import entity_registry as er
+from homeassistant.helpers.entity import Entity
 from homeassistant.helpers.entity_component import DATA_INSTANCES
+from homeassistant.util import dt as dt_util
 
 from ..gate.wakes import Activity
 from ..registry import entity_id_of, known, name_of, siblings, state_of
@@ -29,8 +33,17 @@ class Satellite:
 
     @property
     def name(self) -> str:
-        """What the user calls it."""
-        return name_of(self._hass, self.reference)
+        """What the user calls it. That is its device's name, unless they have named the entity."""
+        entry = er.async_get(self._hass).async_get(self.reference)
+        device = dr.async_get(self._hass).async_get(entry.device_id or "") if entry and not entry.name else None
+        return (device and (device.name_by_user or device.name)) or name_of(self._hass, self.reference)
+
+    @property
+    def area_id(self) -> str | None:
+        """The area that it is in."""
+        entry = er.async_get(self._hass).async_get(self.reference)
+        device = dr.async_get(self._hass).async_get(entry.device_id or "") if entry else None
+        return (entry and entry.area_id) or (device.area_id if device else None)
 
     @property
     def activity(self) -> str | None:
@@ -51,24 +64,29 @@ class Satellite:
 
     @property
     def timers(self) -> dict[str, float]:
-        """The seconds left on each timer that will ring on it.
+        """The seconds left on each timer that will ring on it; infinite for a paused one.
 
-        Read from the timer manager: a device has room for one timer handler, and that is the satellite's own.
+        The timers are read where they are kept: a device has room for one timer handler, which is the satellite's own.
         """
         manager, entry = self._hass.data.get(TIMER_DATA), er.async_get(self._hass).async_get(self.reference)
-        if manager is None or entry is None:
-            return {}
-        return {
-            timer.id: timer.seconds_left
-            for timer in manager.timers.values()
-            if timer.device_id == entry.device_id and timer.is_active and not timer.conversation_command
+        left = {
+            timer.id: timer.seconds_left if timer.is_active else math.inf
+            for timer in (manager.timers.values() if manager else ())
+            if entry and timer.device_id == entry.device_id and not timer.conversation_command
         }
+        # In newer releases of Home Assistant, ESPHome keeps its timers in an entity instead.
+        for sibling in siblings(self._hass, self.reference, "timer_list"):
+            for timer in getattr(self._entity_object(sibling.entity_id), "timers", ()):
+                if timer.status == "active":
+                    left[timer.timer_id] = (timer.finishes_at - dt_util.utcnow()).total_seconds()
+                elif timer.status == "paused":
+                    left[timer.timer_id] = math.inf
+        return left
 
     @property
     def entity(self) -> AssistSatelliteEntity | None:
         """Its entity object, while it is connected."""
-        component = self._hass.data.get(DATA_INSTANCES, {}).get(Platform.ASSIST_SATELLITE)
-        return cast("AssistSatelliteEntity | None", component and component.get_entity(self.entity_id or ""))
+        return cast("AssistSatelliteEntity | None", self._entity_object(self.entity_id or ""))
 
     @property
     def has_wake_word(self) -> bool:
@@ -77,3 +95,7 @@ class Satellite:
             return False
         configuration = entity.async_get_configuration()
         return any(word.id in configuration.active_wake_words for word in configuration.available_wake_words)
+
+    def _entity_object(self, entity_id: str) -> Entity | None:
+        component = self._hass.data.get(DATA_INSTANCES, {}).get(entity_id.partition(".")[0])
+        return component.get_entity(entity_id) if component else None
