@@ -19,6 +19,7 @@ _MOST_PLOTS = 20
 def detect(
     files: options.Files,
     model: Annotated[str, Option(metavar="NAME", help=f"One of {', '.join(MODELS)}.")] = Settings().model,
+    room: options.Room = None,
     board: options.Board = None,
     as_json: options.Json = False,
     plot: Annotated[Path | None, Option(metavar="PNG", help="Draw spectrogram, score and state.")] = None,
@@ -31,10 +32,11 @@ def detect(
         _check_plot(plot, len(files))
         from .plot import Spectrogram, draw
     from ..pipeline import Pipeline
+    from ..room import Room
     from ..sources.files import Recording
 
     settings = Settings(model=model)
-    pipeline = Pipeline(settings)
+    pipeline = Pipeline(settings, Room.fixed(room) if room else None)
     pictures = []
 
     def judge(file: str) -> None:

@@ -52,8 +52,12 @@ def doctor(
 
 
 def _microphone(chosen: Config) -> _Findings:
+    from ..service import systemd
     from .sound_check import check_sound
 
+    if chosen.exclusive and systemd.running():
+        yield _NOTE, f"the service holds it exclusively; to test it, run `systemctl --user stop {PROGRAM}`"
+        return
     levels, fault = check_sound(chosen)
     yield from ((_OK, level) for level in levels)
     if fault:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from ..contract import State
 
 _LOGGER = logging.getLogger(__name__)
-_BAR_WIDTH = 12
+_BAR_WIDTH = 10  # A line then fits in 80 columns.
 _METER_FLOOR_DBFS = -80
 
 

@@ -7,9 +7,10 @@ from dataclasses import replace
 from queue import Empty
 
 from .. import __version__, detectors
-from ..contract import Action, Answer, Command, Info, RoomStatus, Settings, Speaker, State
+from ..contract import Action, Answer, Command, Info, Settings, State
 from ..errors import ModelError
 from ..pipeline import Pipeline
+from ..room import Room
 from ..sources.live import EndOfSound, Source
 from .events import Inbox, Signal
 from .hearing import Hearing
@@ -26,16 +27,18 @@ class Agent:
     def __init__(self, name: str, source: Source, store: Store, reporter: Reporter) -> None:
         self._store, self._reporter = store, reporter
         self._settings = store.settings()
+        self._room = Room.kept_in(store.room_path)
+        self._room_status = self._room.status
         try:
-            self._pipeline = Pipeline(self._settings)
+            self._pipeline = Pipeline(self._settings, self._room)
         except ModelError as error:
             _LOGGER.warning("Using the default model: %s", error)
             self._settings = replace(self._settings, model=Settings().model)
-            self._pipeline = Pipeline(self._settings)
+            self._pipeline = Pipeline(self._settings, self._room)
         self._hearing = Hearing(source, self._pipeline)
         reporter.send(Info(name, __version__, detectors.available()))
         reporter.send(self._settings)
-        reporter.send(RoomStatus())
+        reporter.send(self._room_status)
 
     def listen(self, inbox: Inbox, show: Callable[[State], None]) -> None:
         """Run until told to stop, or until the sound ends."""
@@ -53,6 +56,9 @@ class Agent:
                     self._obey(event)
                 elif event is not None:
                     self._note(event)
+                if (status := self._room.status) != self._room_status:
+                    self._room_status = status
+                    self._reporter.send(status)
                 watchdog.pat()
                 try:
                     event = inbox.get(timeout=self._hearing.wait_s)
@@ -79,7 +85,9 @@ class Agent:
             case Action.LIVE_ON | Action.LIVE_OFF:
                 self._reporter.set_live(live=command.action is Action.LIVE_ON)
             case Action.WHO_SPOKE if command.request is not None:
-                self._reporter.send(Answer(command.request, Speaker.UNKNOWN))
+                self._reporter.send(Answer(command.request, self._pipeline.who_spoke()))
+            case action if action in Room.ACTIONS:
+                self._room.obey(action)
 
     def _configure(self, settings: Settings) -> None:
         if settings != self._settings:

@@ -11,7 +11,7 @@ from ..sources.live import Source
 
 # Recorders deliver in pieces, so a second is complete a little after it is due.
 _DELIVERY_S = 0.15
-_FAULT_POLL_S = 0.5
+_IDLE_POLL_S = 0.5
 ADVICE = {
     Microphone.SILENT: "gives only zeros; check its mute switch, its capture volume and the board's firmware",
     Microphone.DEAD_CHANNEL: "has a dead channel; going on with the others, in mono if one is left",
@@ -26,6 +26,7 @@ class Hearing:
     def __init__(self, source: Source, pipeline: Pipeline) -> None:
         self._source, self._pipeline = source, pipeline
         self._samples_into_second = 0
+        self._flowing = False
         self._accounted_until: float | None = None
         self._missing = LastingFault("Sound arrives again")
         self._unhealthy = LastingFault("The microphone is healthy again", settle_s=60)
@@ -34,16 +35,18 @@ class Hearing:
     def wait_s(self) -> float:
         """How long to sleep until there is another reading to make."""
         second_due_s = 1 - self._samples_into_second / RATE + _DELIVERY_S
-        return min(_FAULT_POLL_S if self._missing.active else second_due_s, self._source.longest_wait_s)
+        return min(second_due_s if self._flowing else _IDLE_POLL_S, self._source.longest_wait_s)
 
     def catch_up(self) -> list[Reading]:
         """Feed all the sound up to now, and return the readings of the seconds that it finished."""
+        self._flowing = False
         try:
             block = self._source.read()
         except InputError as error:
             return self._miss(error)
         if block is None:
             return []
+        self._flowing = True
         self._missing.clear()
         self._accounted_until = time.monotonic()
         self._samples_into_second = (self._samples_into_second + len(block.microphones)) % RATE

@@ -22,7 +22,7 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.identity_path = folder / "identity.json"
-        self.room_path = folder / "room.profile"
+        self.room_path = folder / "room.json"
         self._settings_path = folder / "settings.json"
         self._unwritable = LastingFault("The state folder can be written again")
 

@@ -15,7 +15,7 @@ from .live import EndOfSound
 
 STALL_S = 2.5
 BACKLOG_S = 5
-_FIRST_SOUND_S = 10
+FIRST_SOUND_S = 10
 _USUAL_CAPACITY, _WANTED_CAPACITY = 1 << 16, 1 << 20
 _REFILL_S = 0.05
 _MOST_READS = 16
@@ -37,7 +37,7 @@ class Pipe:
         self._converter: Converter | None = None
         self._unread = b""
         self._behind = False
-        self._deadline = time.monotonic() + _FIRST_SOUND_S
+        self._deadline = time.monotonic() + FIRST_SOUND_S
         self._overrun = LastingFault("Keeping up again; %.0f s of sound were dropped", settle_s=60)
         self._dropped_s = 0.0
 
