@@ -41,7 +41,7 @@ def followed_scene(changes: Changes) -> bool:
     return False
 
 
-def narrate(api: Api, agent: Agent, captions: dict[int, str]) -> Changes:
+def narrate(api: Api, agent: Agent, captions: dict[int, str], *, once: bool) -> Changes:
     """Accept the agent in Home Assistant, and print the sensor's changes between the captions until the agent ends."""
     started, captioned = time.monotonic(), None
     sensor = api.entity(api.accept_agent(agent), "binary_sensor")
@@ -50,7 +50,7 @@ def narrate(api: Api, agent: Agent, captions: dict[int, str]) -> Changes:
         while agent.running():
             laps, into_s = divmod(int(time.monotonic() - started), SCENE_S)
             cue_s = max((at_s for at_s in captions if at_s <= into_s), default=None)
-            if cue_s is not None and cue_s != captioned:
+            if cue_s is not None and cue_s != captioned and not (once and laps):
                 captioned = cue_s
                 typer.echo(f"{laps * SCENE_S + cue_s:4d} s  {captions[cue_s]}")
             with suppress(TimeoutError):
@@ -69,7 +69,7 @@ def run(folder: Path, source: str | None, *, once: bool) -> Changes:
         sound = source or str(write_scene(folder / "scene.wav"))
         options = ["--input", sound, *(["--loop"] if Path(sound).is_file() and not once else [])]
         with Agent(folder / "agent", broker, *options) as agent:
-            return narrate(hass.api, agent, {} if source else CAPTIONS)
+            return narrate(hass.api, agent, {} if source else CAPTIONS, once=once)
 
 
 def main(

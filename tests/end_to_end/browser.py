@@ -12,7 +12,8 @@ _TIMEOUT_MS = 60_000
 
 
 @contextmanager
-def logged_in_page(tokens):
+def logged_in_page(tokens, folder):
+    """Yield the page. However that ends, its last look is saved in the folder."""
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium") or shutil.which("google-chrome"),
@@ -20,7 +21,8 @@ def logged_in_page(tokens):
         )
         page = browser.new_page(
             base_url=tokens["hassUrl"],
-            viewport={"width": 1280, "height": 900},
+            viewport={"width": 1280, "height": 676},
+            device_scale_factor=1.5,
             locale="en-GB",
             service_workers="block",
             reduced_motion="reduce",
@@ -28,4 +30,7 @@ def logged_in_page(tokens):
         page.set_default_timeout(_TIMEOUT_MS)
         expect.set_options(timeout=_TIMEOUT_MS)
         page.add_init_script(f"localStorage.hassTokens = JSON.stringify({json.dumps(tokens)})")
-        yield page
+        try:
+            yield page
+        finally:
+            page.screenshot(path=folder / "last.png")

@@ -56,15 +56,11 @@ def test_installed_agent_tells_tv_from_talk(origin, wheel, clone, tmp_path):
     source = wheel if origin == "wheel" else f"tv-sound-agent @ git+{clone.as_uri()}"
     run("uv", "venv", "--quiet", "--python", sys.executable, tmp_path / "venv")
     install = ("uv", "pip", "install", "--offline", "--python", tmp_path / "venv", "--constraints", pins, source)
-    no_compiler = {"CC": "false", "CXX": "false"}
-    run(
-        *install,
-        "--only-binary",
-        ":all:",
-        "--no-binary",
-        "tv-sound-agent" if origin == "git" else ":none:",
-        env=os.environ | no_compiler,
-    )
+    run(*install, env=os.environ | {"CC": "false", "CXX": "false"})
+    # uv's cache may hold a wheel that was compiled here before, which would hide the need for a compiler.
+    tags = "".join(path.read_text() for path in (tmp_path / "venv").glob("lib/*/site-packages/*.dist-info/WHEEL"))
+    assert "manylinux" in tags
+    assert "-linux_" not in tags
 
     files = [shutil.copy(RECORDINGS / f"{name}.flac", tmp_path) for name in ("tv", "talk")]
     bare = {"HOME": str(tmp_path), "TV_SOUND_YAMNET": "none"}

@@ -19,7 +19,8 @@ def accept_agent_and_pick_satellite(page, photograph):
     expect(page.get_by_role("heading", name="Living room")).to_be_visible()
     photograph("discovered")
     press(page, "Add")
-    page.locator("ha-checkbox", has_text="Shelf speaker").click()
+    page.get_by_role("checkbox", name="Shelf speaker").press("Space")
+    expect(page.get_by_role("checkbox", name="Shelf speaker")).to_be_checked()
     photograph("confirm")
     press(page, "Submit")
     page.get_by_role("radio", name="Mute").click()
@@ -37,7 +38,7 @@ def add_condition(page, photograph):
     page.get_by_placeholder("Search").last.fill("TV sound")
     page.get_by_text("TV sound is playing").click()
     press(page, "Add target")
-    page.get_by_role("listitem").filter(has_text="Binary sensor").click()
+    page.get_by_text("Binary sensor").click()
     expect(page.get_by_role("status", name="Condition passes")).to_be_visible()
     photograph("condition")
     press(page, "Save")
@@ -47,7 +48,7 @@ def add_condition(page, photograph):
 
 @pytest.mark.slow
 def test_new_user_sets_everything_up_without_yaml(api, sound, tmp_path):
-    with EsphomeSatellite() as satellite, logged_in_page(api.tokens) as page:
+    with EsphomeSatellite() as satellite, logged_in_page(api.tokens, tmp_path) as page:
 
         def photograph(name):
             page.screenshot(path=tmp_path / f"{name}.png", animations="disabled")
@@ -57,10 +58,10 @@ def test_new_user_sets_everything_up_without_yaml(api, sound, tmp_path):
         entry = api.get(f"config/config_entries/entry?domain={DOMAIN}")[0]["entry_id"]
 
         threshold = api.entity(entry, "number", "on_threshold")
-        slider = page.locator("hui-number-entity-row", has_text="On threshold").get_by_role("slider")
-        before = float(api.state(threshold))
-        slider.press("ArrowLeft")
-        wait_for("the agent to confirm the threshold", lambda: float(api.state(threshold)) < before)
+        box = page.locator("hui-number-entity-row", has_text="On threshold").get_by_role("spinbutton")
+        box.fill("0.77")
+        box.press("Enter")
+        api.wait_for_state(threshold, "0.77")
         photograph("thresholds")
 
         sound.repeat("tv")
@@ -68,7 +69,7 @@ def test_new_user_sets_everything_up_without_yaml(api, sound, tmp_path):
         wait_for("the satellite's wake word to go", lambda: not satellite.wake_words)
         page.reload()
         expect(page.locator("hui-simple-entity-row", has_text="Voice gate")).to_contain_text("Closed")
-        expect(page.get_by_text("the TV is playing", exact=False).last).to_be_visible()
+        expect(page.get_by_text("closed for Shelf speaker")).to_be_visible()
         photograph("device-page")
 
         add_condition(page, photograph)

@@ -62,6 +62,7 @@ def test_esphome_wake_words_go_with_the_tv_and_come_back_despite_restarts(hass, 
         assert pipeline_runs(api) == 0
 
         # Home Assistant crashes while the gate is closed, and the TV stops before it is back.
+        wait_for("Home Assistant to save its new entities", lambda: gate in hass.stored("core.entity_registry"))
         hass.kill()
         sound.repeat("talk")
         hass.start()
