@@ -8,7 +8,7 @@ from ..errors import InputError
 
 _PACKAGES = {"ffmpeg": "ffmpeg", "parec": "pulseaudio-utils", "pactl": "pulseaudio-utils"}
 _KEPT_ERROR_BYTES = 2000
-_PATIENCE_S = 10
+_PATIENCE_S = 3
 
 
 class Child:
@@ -45,7 +45,9 @@ class Child:
 
     def succeeded(self) -> bool:
         """Wait for a program whose output has ended."""
-        return self._process.wait(_PATIENCE_S) == 0
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(_PATIENCE_S)
+        return self._process.returncode == 0
 
     def close(self) -> None:
         """End the program and release its pipes."""

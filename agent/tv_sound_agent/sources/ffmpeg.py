@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from .child import Child
 
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://")
-_START = ["ffmpeg", "-nostdin", "-loglevel", "error"]
+_START = ["ffmpeg", "-nostdin", "-loglevel", "repeat+error"]
 _PROTOCOLS = "pipe,fd,crypto,http,https,rtmp,rtmps,rtp,rtsp,rtsps,srt,srtp,tcp,tls,udp"
 
 

@@ -12,4 +12,4 @@ class NetworkRecorder(Recorder):
         super().__init__(ffmpeg.receive(url), pcm.Format(RATE, 1), board)
 
     def _explain(self, last_words: str) -> str:
-        return f"the stream failed ({ffmpeg.reason(last_words)})" if last_words else "the stream ended"
+        return "the stream ended" if self._child.succeeded() else f"the stream failed ({ffmpeg.reason(last_words)})"

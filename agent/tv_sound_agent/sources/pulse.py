@@ -32,11 +32,12 @@ def devices() -> list[Device] | None:
         channels, rate = map(int, re.findall(r"(\d+)(?:ch|Hz)", source["sample_specification"]))
         name, card = source["name"], source["properties"].get("alsa.card_name", "")
         monitor = name.endswith(".monitor")
-        description = source["description"] or ""
+        # pactl 16 prints "(null)" for any text that is not ASCII.
+        description = (source["description"] or "").replace("(null)", "")
         found.append(
             Device(
                 name,
-                description if card in description else f"{description} ({card})",
+                description if card in description else f"{description} ({card})".lstrip(),
                 source["index"],
                 rate,
                 channels,

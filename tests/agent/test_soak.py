@@ -1,0 +1,61 @@
+"""Memory, threads and descriptors over many reconnects. `scripts/soak` runs the long form."""
+
+import os
+import re
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from testbed.process import Process, wait_for
+from tests.agent import sounds
+from tests.agent.running import ID
+from tv_sound_agent.contract import Action, Topic
+from tv_sound_agent.features import RATE
+
+HOURS, RECONNECTS = map(float, os.environ.get("SOAK", "0.5 15").split())
+WARM_UP_ROUNDS = 3
+MOST_GROWTH_MB = 5
+PATIENCE_S = 600
+
+
+def usage(pid):
+    status = Path(f"/proc/{pid}/status").read_text()
+    memory_kb, threads = (int(re.search(rf"{field}:\s*(\d+)", status)[1]) for field in ("VmRSS", "Threads"))
+    return np.array([round(memory_kb / 1024, 2), threads, len(list(Path(f"/proc/{pid}/fd").iterdir()))])
+
+
+@pytest.mark.timeout(300 + 60 * HOURS)
+def test_soak(tmp_path, broker, watcher, enter, monkeypatch):
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
+    if yamnet := os.environ.get("SOAK_YAMNET"):
+        monkeypatch.setenv("TV_SOUND_YAMNET", yamnet)
+    os.mkfifo(fifo := tmp_path / "microphone")
+    (tmp_path / "identity.json").write_text(f'{{"version": 1, "id": "{ID}"}}')
+    command = [sys.executable, Path(__file__).with_name("flood.py"), fifo, broker.url, tmp_path]
+    agent = enter(Process(command, tmp_path / "agent.log"))
+    evening = np.vstack([sounds.read(sounds.TALK), sounds.read(sounds.TV), sounds.hiss(20)])
+    repeats = int(np.ceil(HOURS * 3600 * RATE / RECONNECTS / len(evening)))
+    rounds, measured = WARM_UP_ROUNDS + int(RECONNECTS), []
+    for index in range(rounds):
+        # Opening waits for the agent's next recorder, so every round is measured at the same point.
+        with fifo.open("wb") as microphone:
+            broker.kill()
+            watcher.messages.clear()
+            broker.start()
+            watcher.until(Topic.INFO, PATIENCE_S)
+            measured.append(usage(agent.popen.pid))
+            if index % 20 == WARM_UP_ROUNDS - 1:
+                print(f"round {index + 1} of {rounds}: {measured[-1]}", flush=True)
+            watcher.command(Action.REFERENCE_ON if index % 2 else Action.REFERENCE_OFF)
+            for _ in range(repeats):
+                microphone.write(evening)
+        wait_for("the source's end", lambda ends=index + 1: agent.output().count("No sound") == ends, PATIENCE_S)
+    agent.stop()
+    start, end = measured[WARM_UP_ROUNDS - 1], np.max(measured[WARM_UP_ROUNDS:], axis=0)
+    heard_s = int(re.search(r"Heard (\d+) s", agent.output())[1])
+    print(f"\n{heard_s / 3600:.1f} h, {rounds} reconnects of each; MB, threads and descriptors: {start} -> {end}")
+    assert heard_s == rounds * repeats * len(evening) // RATE
+    assert end[0] - start[0] <= MOST_GROWTH_MB
+    assert end[1:].tolist() == start[1:].tolist()
