@@ -60,6 +60,9 @@ class DetectorConfigFlow(GateSteps, ConfigFlow, domain=DOMAIN):
         if any(Topic.INFO.of(str(known)) == discovery_info.topic for known in self._async_current_ids()):
             return self.async_abort(reason="already_configured")
         if not (announced := read_announcement(self.hass, discovery_info.topic, discovery_info.payload)):
+            # Deleting an entry makes Home Assistant offer the agent again, just before its topics are cleared.
+            if not discovery_info.payload:
+                self._withdraw_offer(discovery_info.topic)
             return self.async_abort(reason="invalid_discovery_info")
         self._agent_id, name = announced
         self._names = {self._agent_id: name}
@@ -102,9 +105,13 @@ class DetectorConfigFlow(GateSteps, ConfigFlow, domain=DOMAIN):
         for device in dr.async_entries_for_config_entry(devices, entry.entry_id):
             devices.async_update_device(device.id, new_identifiers={(DOMAIN, new_id)})
         await async_forget_agent(self.hass, old_id)
-        for flow in self._async_in_progress(match_context={"unique_id": new_id}):
-            self.hass.config_entries.flow.async_abort(flow["flow_id"])
+        self._withdraw_offer(Topic.INFO.of(new_id))
         return self.async_update_reload_and_abort(entry, unique_id=new_id, data={CONF_AGENT_ID: new_id})
+
+    def _withdraw_offer(self, topic: str) -> None:
+        for flow in self._async_in_progress():
+            if Topic.INFO.of(str(flow["context"].get("unique_id"))) == topic:
+                self.hass.config_entries.flow.async_abort(flow["flow_id"])
 
     async def _async_agents_form(self, step_id: str) -> ConfigFlowResult:
         if not await mqtt.async_wait_for_mqtt_client(self.hass):

@@ -55,7 +55,8 @@ class AgentCoordinator(DataUpdateCoordinator[AgentData]):
         self.agent_id: str = entry.data[CONF_AGENT_ID]
         self.data = AgentData()
         self._live_until = 0.0
-        self.device_id = self._register_device(entry.title)
+        devices = dr.async_entries_for_config_entry(dr.async_get(hass), entry.entry_id)
+        self.device_id = devices[0].id if devices else self._register_device(entry.title)
         self._offline = self._subscribed = self._loss_logged = False
         self._refused_topics: set[Topic] = set()
         self._cancel_stale: CALLBACK_TYPE | None = None

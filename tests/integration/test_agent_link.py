@@ -118,6 +118,7 @@ async def test_another_contract_version_raises_a_repair_until_it_is_mended(home,
 
 async def test_a_renamed_agent_renames_its_device(hass, agent):
     agent.publish(Topic.INFO, Info("Den"))
+    await hass.config_entries.async_reload(agent.entry.entry_id)
     assert device_of(hass, agent).name == "Den"
 
 

@@ -64,6 +64,13 @@ async def test_an_agent_of_another_version_raises_a_repair(hass, home):
     assert not home.issues
 
 
+async def test_a_cleared_announcement_withdraws_the_offer(hass, home):
+    await discover(hass)
+    other = await discover(hass, agent_id="hall")
+    await discover(hass, "")
+    assert [flow["flow_id"] for flow in hass.config_entries.flow.async_progress()] == [other["flow_id"]]
+
+
 async def test_a_name_stays_text(hass, home):
     result = await discover(hass, encode(Info("![x](a) <b>")))
     assert result["description_placeholders"]["agent"] == r"\!\[x\]\(a\) \<b\>"

@@ -3,7 +3,7 @@
 from itertools import count
 
 from homeassistant.config_entries import ConfigEntryState
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from custom_components.tv_sound_detector.gate.ledger import LONGEST_RETRY_S, PROBATION_S
@@ -113,6 +113,7 @@ class Story:
     words=st.sampled_from([[JARVIS], [JARVIS, NABU]]),
     steps=st.lists(_STEP, min_size=6, max_size=25),
 )
+@example(control="wake_word", words=[JARVIS], steps=[("loses_power",), ("tv", 0, False), ("wait", 20), ("crash",)])
 async def test_the_users_own_settings_are_in_place_at_the_end(home, control, words, steps):
     # One Home Assistant serves all examples, each with a satellite of its own.
     for name in ("Living room", "Den")[len(home.agents) :]:

@@ -16,6 +16,7 @@ from pytest_homeassistant_custom_component.components.recorder.common import asy
 
 from custom_components.tv_sound_detector.const import DOMAIN
 from custom_components.tv_sound_detector.contract import HEARTBEAT_S, Info, Microphone, Reason, State, Topic, encode
+from custom_components.tv_sound_detector.discovery import async_find_agents
 from testbed import LOOPBACK
 from testbed.broker import Broker
 
@@ -63,6 +64,11 @@ async def test_fifty_agents_on_a_real_broker_do_not_block_the_loop(
     for playing, shown in ((True, "on"), (False, "off")):
         await publish(Topic.STATE, lambda _, playing=playing: encode(State(playing, 0.5)))
         await until(lambda shown=shown: sensors() == [shown] * len(AGENTS))
+
+    removed = hass.config_entries.async_entries(DOMAIN)[0]
+    await hass.config_entries.async_remove(removed.entry_id)
+    assert removed.unique_id not in await async_find_agents(hass)
+    await until(lambda: not flows.async_progress())
 
     def blocking_calls():
         return [record.getMessage() for record in caplog.records if "Detected blocking call" in record.getMessage()]
