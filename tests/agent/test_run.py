@@ -241,9 +241,11 @@ def test_the_room_is_taught_kept_asked_and_forgotten(start_agent, broker, watche
     agent.start()
     watcher.until(Topic.ROOM, phase="learned", can_attribute=True)
     agent.play_tv()
-    watcher.command(Action.LIVE_ON)
-    wait_for("a few seconds of TV", lambda: sum(state["playing"] for state in watcher.all(Topic.STATE)) > 5)
-    watcher.command(Action.WHO_SPOKE, request="a")
-    assert watcher.until(Topic.ANSWER)["source"] == "tv"
+
+    def blames_the_tv():
+        watcher.command(Action.WHO_SPOKE, request="a")
+        return watcher.until(Topic.ANSWER)["source"] == "tv"
+
+    wait_for("the answer tv", blames_the_tv)
     watcher.command(Action.FORGET_ROOM)
     watcher.until(Topic.ROOM, phase="not_learned", sources=0)

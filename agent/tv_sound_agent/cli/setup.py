@@ -43,7 +43,7 @@ def setup(
     chosen = _microphone(chosen, ask=not yes and input is None)
     if not yes and name is None:
         chosen = replace(chosen, name=_ask("name", "Name in Home Assistant", chosen.name))
-    chosen, password = _broker(chosen, ask=not yes and mqtt is None)
+    chosen, password = _broker(chosen, ask=not yes and mqtt is None, retry=not yes and sys.stdin.isatty())
     try:
         if password is not None:
             chosen = replace(chosen, mqtt_password_file=path.absolute().with_suffix(".password"))
@@ -98,7 +98,7 @@ def _pick(chosen: Config) -> Config:
     return replace(chosen, input=device.name, exclusive=exclusive)
 
 
-def _broker(chosen: Config, *, ask: bool) -> tuple[Config, str | None]:
+def _broker(chosen: Config, *, ask: bool, retry: bool) -> tuple[Config, str | None]:
     """Return the config with a working broker, and the password if it still has to be stored."""
     from ..service.mqtt import probe
     from ..service.store import Store
@@ -120,7 +120,7 @@ def _broker(chosen: Config, *, ask: bool) -> tuple[Config, str | None]:
         try:
             probe(chosen, password or config.password_of(chosen), agent_id)
         except (BrokerError, ConfigError) as error:
-            if not ask:
+            if not (ask := ask or retry):
                 raise
             print(error, file=sys.stderr)
         else:
