@@ -75,6 +75,8 @@ class Pipeline:
 
     def _read(self, rows: Floats, *, own_sound: bool) -> Reading:
         rows, health = channels.usable(rows)
+        if self._room and health is not Microphone.SILENT:
+            self._room.count(len(rows))
         second = Second(rows)
         level = round(second.level_dbfs, 1)
         if own_sound or level < self._settings.min_level_dbfs:

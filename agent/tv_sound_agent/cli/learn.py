@@ -25,7 +25,7 @@ _REFUSALS = {
 
 def learn(
     tv: Annotated[list[str], Option(metavar="FILE", help="A recording of the TV; two minutes are enough. Repeatable.")],
-    out: Annotated[Path, Option(metavar="PROFILE", help="The profile to write.")],
+    out: Annotated[Path, Option(metavar="PROFILE", help="The profile to write, or to add to.")],
     no_tv: Annotated[
         list[str] | None, Option(metavar="FILE", help="A recording of the room without the TV. Repeatable.")
     ] = None,
@@ -34,14 +34,15 @@ def learn(
     """Learn a room from recordings made by the satellite's microphones, at their usual place."""
     from ..pipeline import Pipeline
     from ..room import recorded, store
+    from ..room.profile import Profile
     from ..sources.files import Recording
 
     preset = config.parse("board", board or boards.NONE, "--board")
     files = dict.fromkeys([*tv, *(no_tv or [])])
     if both := {Path(file).resolve() for file in tv} & {Path(file).resolve() for file in no_tv or []}:
         raise ConfigError(f"{both.pop()} is given as both --tv and --no-tv")
-    if out.resolve() in {Path(file).resolve() for file in files}:
-        raise ConfigError(f"--out would overwrite the recording {out}")
+    if out.resolve() in {Path(file).resolve() for file in files} or (out.exists() and not out.is_file()):
+        raise ConfigError(f"--out takes the name of a profile to write, not {out}")
     notebook = recorded.Notebook()
     pipeline, examples = Pipeline(Settings(), notebook), {}
 
@@ -53,9 +54,13 @@ def learn(
 
     for_each_file(files, listen)
     not_tv = [example for file in no_tv or [] for example in examples[file]]
-    profile, phases = recorded.teach({file: examples[file] for file in tv}, not_tv)
+    old = store.load_or_set_aside(out)[0] if out.exists() and out.stat().st_size else Profile()
+    profile, phases = recorded.teach(old, {file: examples[file] for file in tv}, not_tv)
+    if old.sources and set(phases.values()) == {RoomPhase.NO_BETTER}:
+        print(f"Kept {out}: the recordings do not improve on it. Delete it to start afresh.")
+        return
     refusals = [f"{file}: {_REFUSALS[phase]}" for file, phase in phases.items() if phase in _REFUSALS]
-    if not profile.sources:
+    if profile is old:
         raise AgentError("\n".join(["nothing was learned", *refusals]))
     for file in no_tv or []:
         if examples[file] and all(example.microphones != profile.microphones for example in examples[file]):

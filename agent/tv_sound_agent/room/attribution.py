@@ -6,28 +6,30 @@ The TV did if it plays, and if no stretch as long as a word holds sound from any
 from collections import deque
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..channels import usable
 from ..contract import Speaker
-from ..features import FRAMES, RATE, Floats, stft
+from ..features import RATE, Floats
 from . import bins, onsets
-from .bins import TINY
 from .profile import Profile
 
-_HELD_SAMPLES = 4 * RATE
-_SEARCHED_FRAMES = round(2.5 * FRAMES)
+_HELD_SAMPLES = 3 * RATE
+_SEARCHED_FRAMES = round(2.5 * RATE / onsets.HOP)
 """A word of up to a second, and then a lag of up to 1.5 s."""
-_WORD_FRAMES = FRAMES // 2
-_SMOOTH_BINS = 15
-_TV_BELOW, _PERSON_ABOVE = 17.0, 25.0
-_LEAST_FOR_TV = 30.0
+_LAST_FRAMES = 5
+"""A chime that begins in these cannot yet be told from a voice."""
+_SYLLABLE_REACH, _WORD_FRAMES = 3, 28
+_PERSON_SHARE = 0.3
+_TV_BELOW, _PERSON_ABOVE = 15.0, 20.0
+_LEAST_FOR_TV = 60.0
 _SHARPNESS = np.linspace(1e-3, 0.995, 500)
 _MEAN_LENGTH = 1 / _SHARPNESS - (1 / _SHARPNESS**2 - 1) * np.arctanh(_SHARPNESS)
 """The length of the mean bearing, for each sharpness of the angular central Gaussian distribution."""
 
 
 class RecentSound:
-    """The last four seconds, in memory."""
+    """The last three seconds, in memory."""
 
     def __init__(self) -> None:
         self._blocks: deque[Floats] = deque()
@@ -63,41 +65,39 @@ class RecentSound:
 
 
 def weigh(pair: Floats, profile: Profile) -> tuple[float, float]:
-    """Return, for (2, samples), the evidence that a known source plays, and the most that one stretch gives for a person."""
-    products = bins.products(stft(pair))
-    power = products[0] + TINY
-    weights = onsets.weights(power, bins.noise_floor(bins.band_means(power)))
-    weights[:-_SEARCHED_FRAMES] = 0
-    frame, column = np.nonzero(weights > 0.01)
-    weight, bearing = weights[frame, column], products[1:, frame, column] / power[frame, column]
-    ratios = [
-        _log_density(mean, column, bearing) - _log_density(0.9 * _smoothed(mean), column, bearing)
-        for source in profile.sources
-        if source.can_attribute
-        for mean in bins.stretched(_mean_bearings(source.bearings))
-    ]
+    """Return for (2, samples) the evidence for a known source, and the most that a word's length gives for a person."""
+    products, weights = onsets.analyse(pair)
+    products, weights = products[:, -_SEARCHED_FRAMES:], weights[-_SEARCHED_FRAMES:]
+    weights *= onsets.free_of_tones(products[0])
+    weights[-_LAST_FRAMES:] = 0
+    frame, column = np.nonzero(weights > 0.005)
+    weight, bearing = weights[frame, column], products[1:, frame, column] / products[0, frame, column]
+    ratios = []
+    for source in profile.sources:
+        if source.can_attribute:
+            means = _mean_bearings(source.bearings)
+            # Any other place shares the broad trend of the bearings at most, and none of their ripple.
+            elsewhere = _log_density(0.9 * bins.smoothed(means, 15), column, bearing)
+            ratios += [
+                _log_density(each, column, bearing) - elsewhere for each in bins.stretched(means, onsets.FIRST_BIN)
+            ]
     ratio = max(ratios, key=lambda each: weight @ each)
-    # A person need not drown the TV: it is enough that half the onsets are theirs.
-    by_frame = np.bincount(frame, weight * np.log(0.5 + 0.5 * np.exp(-ratio)), len(power))
-    return float(weight @ ratio), float(
-        np.convolve(by_frame, np.ones(_WORD_FRAMES), "valid")[-_SEARCHED_FRAMES + _WORD_FRAMES :].max()
-    )
+    foreign = np.zeros_like(weights)
+    foreign[frame, column] = weight * np.log1p(_PERSON_SHARE * np.expm1(-ratio))
+    # A person need not drown the TV: a syllable in one band counts, however clear the TV is in the next.
+    syllables = np.maximum(bins.smoothed(bins.band_means(foreign, onsets.BANDS), _SYLLABLE_REACH, axis=0), 0)
+    words = np.convolve(syllables.sum(axis=1), np.ones(_WORD_FRAMES))
+    return float(weight @ ratio), float(words.max()) * onsets.BAND_BINS
 
 
 def _mean_bearings(sums: Floats) -> Floats:
-    """Return (3, BINS) for an `onsets.summary`. A bin with few onsets leans on its neighbours."""
-    around = _smoothed(sums)
-    means: Floats = (sums[1:] + 3 * around[1:] / (around[0] + 1e-6)) / (sums[0] + 3)
+    """Return (3, bins) for an `onsets.summary`. A bin with few onsets leans on its neighbours."""
+    near = bins.smoothed(sums, 4)
+    means: Floats = (sums[1:] + 2 * near[1:] / (near[0] + 1e-6)) / (sums[0] + 2)
     return means
 
 
-def _smoothed(rows: Floats) -> Floats:
-    padded = np.pad(rows, ((0, 0), (_SMOOTH_BINS // 2,) * 2), "edge")
-    means: Floats = np.lib.stride_tricks.sliding_window_view(padded, _SMOOTH_BINS, axis=1).mean(axis=2)
-    return means
-
-
-def _log_density(means: Floats, column: np.ndarray, bearing: Floats) -> Floats:
+def _log_density(means: Floats, column: NDArray[np.intp], bearing: Floats) -> Floats:
     """Return the log density of (3, onsets) of bearings, each under the distribution with its bin's mean."""
     length = np.linalg.norm(means, axis=0) + 1e-9
     sharpness = np.interp(length, _MEAN_LENGTH, _SHARPNESS).astype(np.float32)

@@ -11,8 +11,8 @@ from .signature import Example
 
 _LONGEST_S = 180
 _WANTED_S = {RoomPhase.LEARNING_TV: 120, RoomPhase.LEARNING_NOT_TV: 60}
-_REST_S = 900
-"""Between two looks at a source that is already known. It bounds both the CPU time and the writes to disk."""
+_REST_S, _SHORT_REST_S = 900, 120
+"""Between two looks at the TV, once it is known and until then. They bound the CPU time and the writes to disk."""
 _MOST_DOUBT = 2400
 """Seconds of playing with the entity off. An entity may be wrong for half an hour."""
 _CLEARLY_LIVE = 0.2
@@ -71,7 +71,7 @@ class Link:
             return profile
         wanted = self.wants_tv
         self._fresh_s -= 1
-        self._rest_s = 0 if lost else max(0, self._rest_s - 1)
+        self._rest_s = min(max(0, self._rest_s - 1), _SHORT_REST_S if lost else _REST_S)
         if not (example and example.audible):
             return profile
         if heard and heard.linked and self._doubt(heard, example) > _MOST_DOUBT:
@@ -87,8 +87,7 @@ class Link:
             return profile
         tv, self._tv = self._tv, []
         outcome = teaching.teach_tv(profile, tv, self._not_tv, linked=True)
-        if outcome.phase in (RoomPhase.LEARNED, RoomPhase.NO_BETTER):
-            self._rest_s = _REST_S
+        self._rest_s = _SHORT_REST_S if outcome.phase is RoomPhase.NOT_A_LOUDSPEAKER else _REST_S
         return outcome.profile
 
     def _doubt(self, source: Source, example: Example) -> int:

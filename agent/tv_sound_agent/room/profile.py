@@ -7,6 +7,7 @@ import numpy as np
 
 from ..features import Floats
 from . import bins
+from .signature import FIRST_BIN
 
 MOST_SOURCES, MOST_BACKGROUNDS = 4, 6
 _LEAST_S_TO_ATTRIBUTE = 25
@@ -19,9 +20,9 @@ class Source:
     """One loudspeaker at its place."""
 
     signature: Floats
-    """(1 or 4, BINS), the mean of its examples' signatures."""
+    """(1 or 4, signature.BINS), the mean of its examples' signatures."""
     bearings: Floats
-    """(4, BINS), the sum of its examples' bearings; zeros with one microphone."""
+    """(4, onsets.BINS), the sum of its examples' bearings; zeros with one microphone."""
     seconds: int
     strength: float
     """Its usual likeness to a second of its own that it was not learned from."""
@@ -55,7 +56,7 @@ class Profile:
     @cached_property
     def patterns(self) -> Floats:
         """(sources x stretches, values): each source's signature, less all that it shares with a background."""
-        patterns = np.vstack([bins.stretched(source.signature) for source in self.sources])
+        patterns = np.vstack([bins.stretched(source.signature, FIRST_BIN) for source in self.sources])
         patterns = patterns.reshape(len(patterns), -1)
         for background in self.backgrounds:
             unit = background.ravel() / (np.linalg.norm(background) + bins.TINY)

@@ -1,57 +1,60 @@
 """Teaching from recordings."""
 
-from collections.abc import Sequence
-
-import numpy as np
+from collections.abc import Mapping, Sequence
 
 from ..contract import RoomPhase
 from ..features import Second
 from . import teaching
+from .examples import Examples, usual_microphones
 from .profile import Profile
 from .room import Room
-from .signature import Example, correlation
+from .signature import Example, likeness
 
-_SAME_SOURCE = 0.25
-"""The least `correlation` of two files of one source. It is low because a short file's signature is rough."""
+_SAME_SOURCE = 4.0
+"""The least `likeness` of two files of one source."""
+_MOST_EXAMPLES = 1200
 
 
 class Notebook(Room):
-    """Takes a room's place in a pipeline, and only keeps the examples."""
+    """Takes a room's place in a pipeline, and only keeps examples, thinned out evenly if the file is long."""
 
     def reset(self) -> None:
         """Begin a new list of examples."""
         super().reset()
         self.examples: list[Example] = []
+        self._stride, self._seconds = 1, 0
 
     def hear(self, second: Second, general: float) -> float:
         """Keep the second's example if it is audible."""
-        example = self._ear.listen(second, general, for_teaching=True)
-        if example and example.audible:
-            self.examples.append(example)
+        self._seconds += 1
+        if self._seconds % self._stride == 0:
+            example = self._ear.listen(second, general, for_teaching=True)
+            if example and example.audible:
+                self.examples.append(example)
+            if len(self.examples) == _MOST_EXAMPLES:
+                self.examples, self._stride = self.examples[::2], 2 * self._stride
         return general
 
 
-def teach(tv: dict[str, list[Example]], not_tv: Sequence[Example]) -> tuple[Profile, dict[str, RoomPhase]]:
+def teach(
+    profile: Profile, tv: Mapping[str, Sequence[Example]], not_tv: Sequence[Example]
+) -> tuple[Profile, dict[str, RoomPhase]]:
     """Learn one source from each group of files that share a place. Return the profile, and each file's outcome."""
-    profile, phases = Profile(), dict.fromkeys(tv, RoomPhase.TOO_QUIET)
-    means = {
-        file: np.mean([each.signature for each in examples if each.microphones == examples[0].microphones], axis=0)
-        for file, examples in sorted(tv.items(), key=lambda item: -len(item[1]))
-        if examples
-    }
-    while means:
-        longest = next(iter(means.values()))
-        group = [file for file, mean in means.items() if mean is longest or _same_source(mean, longest)]
-        examples = [example for file in group for example in tv[file]]
-        if profile.sources and examples[0].microphones != profile.microphones:
+    phases = dict.fromkeys(tv, RoomPhase.TOO_QUIET)
+    heard = {file: Examples(examples, usual_microphones(examples)) for file, examples in tv.items() if examples}
+    while heard:
+        longest = max(heard.values(), key=len)
+        group = [file for file, each in heard.items() if each is longest or _same_source(each, longest)]
+        if RoomPhase.LEARNED in phases.values() and longest.all[0].microphones != profile.microphones:
             phase = RoomPhase.CHANNELS_CHANGED
         else:
-            profile, phase = teaching.teach_tv(profile, examples, not_tv)
+            profile, phase = teaching.teach_tv(profile, [example for file in group for example in tv[file]], not_tv)
         for file in group:
             phases[file] = phase
-            del means[file]
+            del heard[file]
     return profile, phases
 
 
-def _same_source(first: np.ndarray, second: np.ndarray) -> bool:
-    return first.shape == second.shape and correlation(first, second) > _SAME_SOURCE
+def _same_source(first: Examples, second: Examples) -> bool:
+    one, other = (each.signatures.mean(axis=0, keepdims=True) for each in (first, second))
+    return one.shape == other.shape and likeness(one, other).item() > _SAME_SOURCE

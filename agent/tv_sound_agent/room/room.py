@@ -1,7 +1,7 @@
 """The room as the pipeline and Home Assistant see it: a profile, its lessons and its status."""
 
 import logging
-from contextlib import suppress
+from collections import deque
 from pathlib import Path
 
 from ..contract import Action, RoomPhase, RoomStatus, Speaker
@@ -14,7 +14,7 @@ from .signature import Ear, Example
 from .tracker import Tracker
 
 _LOGGER = logging.getLogger(__name__)
-_CHANNELS_CHANGED_AFTER_S = 5
+_STEADY_COUNT_S = 5
 _PROGRESS_STEP = 5
 _LESSONS = {Action.TEACH_TV: RoomPhase.LEARNING_TV, Action.TEACH_NOT_TV: RoomPhase.LEARNING_NOT_TV}
 _FAULTS = {
@@ -33,11 +33,11 @@ class Room:
         self.profile = profile or Profile()
         self.recent = RecentSound()
         self._path = path
-        self._outcome = RoomPhase.LEARNED if self.profile.sources else RoomPhase.NOT_LEARNED
+        self._outcome: RoomPhase | None = None
+        self._fault: RoomPhase | None = None
         self._link = Link()
         self._lesson: Lesson | None = None
         self._not_tv: list[Example] = []
-        self._microphones = self.profile.microphones
         self.reset()
 
     @classmethod
@@ -48,24 +48,20 @@ class Room:
     @classmethod
     def kept_in(cls, path: Path) -> "Room":
         """Return the room of the agent's own file, which may be missing or damaged."""
-        room = cls(path=path)
+        profile, damaged = None, False
         try:
-            return cls(store.load(path), path)
-        except store.DamagedError as error:
-            aside = path.with_name(f"{path.name}.damaged")
-            _LOGGER.warning("%s. Setting it aside as %s", error, aside.name)
-            with suppress(OSError):
-                path.replace(aside)
-            room._outcome = RoomPhase.DAMAGED
+            profile, damaged = store.load_or_set_aside(path)
         except store.ProfileError as error:
-            if not isinstance(error.__cause__, FileNotFoundError):
-                _LOGGER.warning("Going on without it: %s", error)
+            _LOGGER.warning("Going on without it: %s", error)
+        room = cls(profile, path)
+        room._outcome = RoomPhase.DAMAGED if damaged else None
         return room
 
     @property
     def status(self) -> RoomStatus:
         """What to tell Home Assistant."""
-        phase, percent = self._fault or self._outcome, 100 if self.profile.sources else 0
+        phase, percent = (RoomPhase.LEARNED, 100) if self.profile.sources else (RoomPhase.NOT_LEARNED, 0)
+        phase = self._outcome or self._fault or phase
         if self._lesson:
             phase, percent = self._lesson.phase, int(100 * self._lesson.progress / _PROGRESS_STEP) * _PROGRESS_STEP
         can_attribute = self.profile.can_attribute and not self._fault
@@ -75,6 +71,8 @@ class Room:
         """Forget all sound, as before another file."""
         self.recent.clear()
         self._ear = Ear()
+        self._microphones = self.profile.microphones
+        self._counts: deque[int] = deque(maxlen=_STEADY_COUNT_S)
         self._track_afresh()
 
     def obey(self, action: Action) -> None:
@@ -91,9 +89,14 @@ class Room:
         """Tell who said the wake word that has just ended."""
         return Speaker.UNKNOWN if self._fault else self.recent.who_spoke(self.profile)
 
+    def count(self, microphones: int) -> None:
+        """Take the number of working microphones in the next second. A brief change is ignored."""
+        self._counts.append(microphones)
+        if len(set(self._counts)) == 1:
+            self._microphones = microphones
+
     def hear(self, second: Second, general: float) -> float:
         """Take the next second with the general detector's score, and return the score in this room."""
-        self._microphones = len(second.samples)
         for_teaching = bool(self._lesson) or self._link.wants_tv
         wanted = for_teaching or self._tracker or self._link.reporting
         return self.take(self._ear.listen(second, general, for_teaching=for_teaching) if wanted else None, general)
@@ -102,9 +105,7 @@ class Room:
         """Do as `hear` does, from the second's example; None stands for a second with nothing to hear."""
         score, heard = general, None
         if self._tracker:
-            fits = not example or example.microphones == self.profile.microphones
-            if example:
-                self._misfit_s = 0 if fits else self._misfit_s + 1
+            fits = (example.microphones if example else self._microphones) == self.profile.microphones
             tracked = self._tracker.step(example if fits else None, general)
             score = tracked if fits else general
             heard = None if self._tracker.heard is None else self.profile.sources[self._tracker.heard]
@@ -118,13 +119,15 @@ class Room:
         return score
 
     def _note_fault(self, *, moved: bool) -> None:
-        changed = self._misfit_s >= _CHANNELS_CHANGED_AFTER_S
+        changed = self._microphones != self.profile.microphones
         fault = RoomPhase.CHANNELS_CHANGED if changed else RoomPhase.MOVED if moved else None
-        if fault and fault is not self._fault:
+        if fault is self._fault:
+            return
+        if fault:
             _LOGGER.warning("Using the general detector alone: %s. If that lasts, teach the room again", _FAULTS[fault])
-        elif self._fault and not fault:
+        else:
             _LOGGER.info("The room profile fits again")
-        self._fault = fault
+        self._fault, self._outcome = fault, None
 
     def _finish(self, lesson: Lesson) -> None:
         if lesson.phase is RoomPhase.LEARNING_TV:
@@ -138,8 +141,7 @@ class Room:
         self._lesson, self._outcome = None, outcome.phase
 
     def _adopt(self, profile: Profile) -> None:
-        self.profile = profile
-        self._outcome = RoomPhase.LEARNED if profile.sources else RoomPhase.NOT_LEARNED
+        self.profile, self._outcome = profile, None
         self._track_afresh()
         try:
             if self._path:
@@ -149,5 +151,4 @@ class Room:
 
     def _track_afresh(self) -> None:
         self._tracker = Tracker(self.profile) if self.profile.sources else None
-        self._fault: RoomPhase | None = None
-        self._misfit_s = 0
+        self._fault = None

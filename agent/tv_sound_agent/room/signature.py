@@ -12,12 +12,13 @@ import numpy as np
 from ..detectors.cues import is_hush
 from ..features import FRAMES, Floats, Second
 from . import bins, onsets
-from .bins import BAND_BINS, BANDS, TINY
+from .bins import ABOVE_FLOOR, TINY
 
+FIRST_BIN, BANDS, BAND_BINS = 4, 14, 16
+BINS = BANDS * BAND_BINS
+"""Up to 7.1 kHz. Above it, resamplers and codecs colour all sound alike."""
 SAME_PLACE = 0.5
 """The least `correlation` of two signatures of one place."""
-_ABOVE_FLOOR = 4.0
-"""A fan or a fridge stands still too, so only what is 6 dB above the steady noise counts."""
 _FLOOR_MEMORY_S = 10
 _HALF_SURE_FRAMES = 8.0
 _AUDIBLE = 0.1
@@ -56,14 +57,14 @@ class Ear:
         """Return the next second's example, or None if it is only faint noise."""
         if is_hush(second):
             return None
-        products = bins.products(second.spectrum)
-        bands = bins.band_means(products[0]) + TINY
+        products = bins.products(second.spectrum[..., FIRST_BIN : FIRST_BIN + BINS])
+        bands = bins.band_means(products[0], BANDS) + TINY
         self._floors.append(bins.noise_floor(bands))
         floor = np.minimum.reduce(self._floors)
         # Where the level rises, the sound is new and least blurred by what came before.
         weights = np.full_like(bands, 0.2)
         weights[2:] += np.maximum(1 - bands[:-2] / bands[2:], 0)
-        weights *= bands > _ABOVE_FLOOR * floor
+        weights *= bands > ABOVE_FLOOR * floor
         heard = weights.sum(axis=0)
         by_band = products.reshape(-1, FRAMES, BANDS, BAND_BINS).swapaxes(1, 2)
         means = ((weights / bands / (heard + TINY)).T[:, None].copy() @ by_band)[:, :, 0]
@@ -73,7 +74,7 @@ class Ear:
         ripple = means @ _RIPPLE_ONLY
         sureness = heard / (heard + _HALF_SURE_FRAMES)
         ripple *= np.sqrt(sureness / (np.vecdot(ripple, ripple) + 1e-5))[..., None]
-        bearings = onsets.summary(products, floor) if for_teaching and len(products) > 1 else None
+        bearings = onsets.summary(second.samples[:2]) if for_teaching and len(products) > 1 else None
         activity = float(sureness.sum()) / BANDS
         return Example(ripple.reshape(len(ripple), -1), activity, general, len(second.samples), bearings)
 

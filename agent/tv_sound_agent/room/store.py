@@ -1,6 +1,8 @@
 """A profile as a file of versioned JSON."""
 
 import json
+import logging
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,16 +11,18 @@ import numpy as np
 from ..errors import AgentError
 from ..features import Floats
 from ..storage import write_atomically
-from .bins import BINS
+from . import onsets
 from .profile import MOST_BACKGROUNDS, MOST_SOURCES, Profile, Source
+from .signature import BINS
 
 VERSION = 1
+_LOGGER = logging.getLogger(__name__)
 _MOST_BYTES = 1 << 20
 _MOST_VALUE = 1e7
 
 
 class ProfileError(AgentError):
-    """A profile cannot be read, written or learned."""
+    """A profile cannot be read or written."""
 
 
 class DamagedError(ProfileError):
@@ -45,12 +49,28 @@ def load(path: Path) -> Profile:
         with path.open("rb") as file:
             content = json.loads(file.read(_MOST_BYTES))
         if content["version"] != VERSION:
-            raise DamagedError(f"{path}: the room profile is not of version {VERSION}; teach the room again")
+            raise DamagedError(f"{path}: the room profile is not of version {VERSION}")
         return _profile(content)
     except OSError as error:
         raise ProfileError(f"{path}: the room profile cannot be read: {error.strerror}") from error
     except (ValueError, TypeError, LookupError, OverflowError, RecursionError) as error:
-        raise DamagedError(f"{path}: it is damaged, or not a room profile; teach the room again") from error
+        raise DamagedError(f"{path}: it is damaged, or not a room profile") from error
+
+
+def load_or_set_aside(path: Path) -> tuple[Profile, bool]:
+    """Return the profile to build on, empty if there is none, and whether a damaged file was renamed."""
+    try:
+        return load(path), False
+    except DamagedError as error:
+        aside = path.with_name(f"{path.name}.damaged")
+        _LOGGER.warning("Setting the file aside as %s: %s", aside.name, error)
+        with suppress(OSError):
+            path.replace(aside)
+        return Profile(), True
+    except ProfileError as error:
+        if isinstance(error.__cause__, FileNotFoundError):
+            return Profile(), False
+        raise
 
 
 def _rounded(values: Floats) -> Any:
@@ -76,8 +96,8 @@ def _profile(content: Any) -> Profile:
 
 
 def _bearings(values: Any) -> Floats:
-    bearings = _numbers(values, (4, BINS))
-    _numbers(bearings[0], (BINS,), least=0)
+    bearings = _numbers(values, (4, onsets.BINS))
+    _numbers(bearings[0], (onsets.BINS,), least=0)
     return bearings
 
 

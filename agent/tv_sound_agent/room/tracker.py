@@ -12,10 +12,14 @@ from .signature import SAME_PLACE, Example, correlation, likeness
 
 _MEMORY = 0.85
 """A second's share of the evidence before it. A pause of 5 s leaves enough to hold the sensor on."""
-_MOST_EVIDENCE, _MOST_STEP, _MOST_GENERAL = 8.0, 4.0, 5.0
-"""Log odds. The place can overrule the general detector, but not in one second."""
+_MOST_EVIDENCE, _CLEAR_EVIDENCE, _MOST_GENERAL = 8.0, 4.0, 5.0
+"""Log odds. A place that is clearly heard overrules the general detector."""
+_MOST_FALL = 2.5
+"""In one second, so that talk in a pause of the TV does not turn the sensor off."""
+_UNAIDED_SHARE = 0.55
+"""Of a source's strength, when nothing else speaks for it: a chair that was heard in the lesson matches a little."""
 _LIVELY = 0.4
-_SURE_GENERAL = 0.8
+_SURE_GENERAL = 0.6
 _MOVED_AFTER_S, _BACK_AFTER_S = 20, 5
 
 
@@ -51,12 +55,17 @@ class Tracker:
         chosen = self._leaning.argmax(axis=1).tolist()
         self._leaning *= 0.95
         self._leaning += scores
-        margins = [float(scores[n, chosen[n]]) - source.threshold for n, source in enumerate(self._profile.sources)]
+        unaided = _UNAIDED_SHARE * (1 - example.general) * (self._evidence < _CLEAR_EVIDENCE)
+        margins = [
+            float(scores[index, chosen[index]]) - max(source.threshold, unaided * source.strength)
+            for index, source in enumerate(self._profile.sources)
+        ]
         margin = max(margins)
-        step = margin if margin > 0 else margin * min(1, example.activity / _LIVELY)
-        self._evidence += min(max(step, -_MOST_STEP), _MOST_STEP)
+        if margin > _CLEAR_EVIDENCE:
+            self._evidence = max(self._evidence, 0)
+        self._evidence += margin if margin > 0 else max(margin * min(1, example.activity / _LIVELY), -_MOST_FALL)
         self._evidence = min(max(self._evidence, -_MOST_EVIDENCE), _MOST_EVIDENCE)
-        if margin > 0 and self._evidence > _MOST_STEP:
+        if margin > 0 and self._evidence > _CLEAR_EVIDENCE:
             self.heard = margins.index(margin)
             self._strange_s, self._known_s = 0, self._known_s + 1
             self.moved &= self._known_s < _BACK_AFTER_S
