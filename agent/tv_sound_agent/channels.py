@@ -24,7 +24,7 @@ def usable(second: Floats) -> tuple[Floats, Microphone]:
     for channel, energy in enumerate(energies):
         if energy < _DEAD_BELOW_LOUDEST * loudest:
             health = Microphone.DEAD_CHANNEL
-        elif any(float(heard[channel] @ heard[k]) ** 2 > (1 - _COPY_RESIDUE) * energy * energies[k] for k in kept):
+        elif any(_is_copy(heard[channel], heard[other], energy * energies[other]) for other in kept):
             health = Microphone.DUPLICATED_CHANNEL
         else:
             kept.append(channel)
@@ -32,3 +32,11 @@ def usable(second: Floats) -> tuple[Floats, Microphone]:
     if energies[kept[0]] > least_clipped and np.count_nonzero(np.abs(heard[kept[0]]) > _CLIPPED_LEVEL) > least_clipped:
         health = Microphone.CLIPPING
     return (second if len(kept) == len(second) else second[kept]), health
+
+
+def _is_copy(one: Floats, other: Floats, energy_product: float) -> bool:
+    if float(one @ other) ** 2 < (1 - _COPY_RESIDUE) * energy_product:
+        return False
+    # A loud hum is alike at all microphones. The first difference takes it out.
+    one, other = np.diff(one), np.diff(other)
+    return float(one @ other) ** 2 > (1 - 10 * _COPY_RESIDUE) * float(one @ one) * float(other @ other)

@@ -18,6 +18,7 @@ from tv_sound_agent.features import FRAMES, Floats, Second, Seconds
 from . import corpus
 from .files import save_arrays
 from .simulator import dsp, scenes
+from .simulator.devices import twinned
 from .simulator.home import Home
 from .simulator.rooms import spatialised
 from .simulator.sounds import Sounds
@@ -83,14 +84,16 @@ def episode(rng: Generator, sounds: Sounds) -> Example:
     scenario, change_s = dsp.choose(rng, scenes.SCENARIOS), int(rng.integers(5, EPISODE_S - 8))
     span_s = dsp.choose(rng, {(0, EPISODE_S): 0.55, (change_s, EPISODE_S): 0.25, (0, change_s): 0.2})
     scene = scenes.scene(rng, sounds, home, scenario, EPISODE_S, span_s)
+    samples = twinned(rng, scene.samples) if len(scene.samples) == 1 and rng.random() < 0.2 else scene.samples
     listener = cues.Listener(_yamnet(yamnet.LOGITS))
-    heard = [listener.step(second) for second in seconds_of(scene.samples)]
-    bands = np.stack([np.ones((FRAMES, cues.BANDS)) if each.bands is None else each.bands for each in heard])
+    heard = [listener.step(second) for second in seconds_of(samples)]
+    bands = np.stack(
+        [np.ones((FRAMES, cues.BANDS), np.float32) if each.bands is None else each.bands for each in heard]
+    )
     return {
         "log_bands": _stored(bands),
         "context": np.stack([each.context for each in heard]),
         "playing": scene.playing,
-        "scenario": scenario,
     }
 
 

@@ -1,8 +1,8 @@
 """Every detector, by name. Each turns a stream of seconds into the probability that media is playing."""
 
 import logging
-from collections.abc import Callable
 from functools import cache
+from importlib.resources.abc import Traversable
 from typing import Protocol
 
 from ..contract import MODELS
@@ -10,10 +10,12 @@ from ..errors import ModelError
 from ..features import Second
 from . import yamnet
 from .default import Default
+from .network import BUNDLE
 from .slst import VARIANTS, Slst
 from .svm import EnergyBalance, YamnetTv
 from .yamnet_lstm import ENSEMBLE_HEADS, YamnetLstm
 
+NEED_YAMNET = ("yamnet-tv", "yamnet-lstm", "ensemble")
 _LOG = logging.getLogger(__name__)
 
 
@@ -27,29 +29,27 @@ class Detector(Protocol):
         """Forget all that was heard."""
 
 
-_WITH_YAMNET: dict[str, Callable[[], Detector]] = {
-    "yamnet-tv": YamnetTv,
-    "yamnet-lstm": lambda: YamnetLstm(["yamnet-lstm"]),
-    "ensemble": lambda: YamnetLstm(ENSEMBLE_HEADS),
-}
-
-
-def load(name: str) -> Detector:
+def load(name: str, weights: Traversable = BUNDLE) -> Detector:
     """Return a detector, or raise `ModelError`."""
-    if name == "default":
-        return Default(with_yamnet=_has_yamnet())
-    if name == "ebm":
-        return EnergyBalance()
-    if name in VARIANTS:
-        return Slst(name)
-    if name in _WITH_YAMNET:
-        return _WITH_YAMNET[name]()
+    match name:
+        case "default":
+            return Default(weights, with_yamnet=_has_yamnet())
+        case "ebm":
+            return EnergyBalance(weights)
+        case "yamnet-tv":
+            return YamnetTv(weights)
+        case "yamnet-lstm":
+            return YamnetLstm([name], weights)
+        case "ensemble":
+            return YamnetLstm(ENSEMBLE_HEADS, weights)
+        case _ if name in VARIANTS:
+            return Slst(name, weights)
     raise ModelError(f"There is no model {name!r}. Choose one of {', '.join(MODELS)}.")
 
 
 def available() -> tuple[str, ...]:
     """Return the names of the models that can run on this machine."""
-    return tuple(name for name in MODELS if name not in _WITH_YAMNET or _has_yamnet())
+    return tuple(name for name in MODELS if name not in NEED_YAMNET or _has_yamnet())
 
 
 def _has_yamnet() -> bool:

@@ -17,10 +17,11 @@ _PEAK_FALL_DB = 1.0
 
 _PLACE_BINS = slice(8, 136)
 """250-4,250 Hz, in which the place of the source is compared."""
-_PLACE_BANDS = np.repeat(np.eye(3, dtype=np.float32) / np.float32([16, 40, 72]), [16, 40, 72], axis=0)
-_PLACE_RENEWAL = np.float32([[0.7], [0.15]])
+_PLACE_WIDTHS = np.array([16, 40, 72])
+_PLACE_BANDS = np.repeat(np.diag(1 / _PLACE_WIDTHS), _PLACE_WIDTHS, axis=0).astype(np.float32)
+_PLACE_RENEWAL = np.array([[0.7], [0.15]], np.float32)
 
-YAMNET_EVERY_S = 6
+YAMNET_EVERY_S = 5
 _YAMNET_UNDER_PEAK_DB = 6.0
 _YAMNET_CLASSES = np.array([TELEVISION, RADIO, 0, 2, 3, 5, 13, 24, 63, 132, 133, 262, 500, 501])
 """Then Speech, Conversation, Narration, Speech synthesizer, Laughter, Singing, Chatter, Music, Musical instrument,
@@ -55,7 +56,7 @@ def voice_power(bands: Floats) -> Floats:
 
 def picture(bands: Floats) -> Floats:
     """Return the encoder's input for (..., FRAMES, BANDS): about -3 to 3, whatever the gain of the microphone."""
-    return np.log(bands / voice_power(bands) + 3e-6) / 4 + 1
+    return np.asarray(np.log(bands / voice_power(bands) + 3e-6) / 4 + 1, np.float32)
 
 
 def is_hush(second: Second) -> bool:

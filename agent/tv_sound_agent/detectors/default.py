@@ -1,5 +1,7 @@
 """The default detector: a small encoder on every audible second, YAMNet on a few, and a recurrent head on both."""
 
+from importlib.resources.abc import Traversable
+
 import numpy as np
 
 from ..features import Second
@@ -15,9 +17,9 @@ _NO_EVIDENCE = np.zeros(EVIDENCE, np.float32)
 class Default:
     """Runs with one microphone or more, and with or without YAMNet."""
 
-    def __init__(self, *, with_yamnet: bool) -> None:
+    def __init__(self, weights: Traversable, *, with_yamnet: bool) -> None:
         self._yamnet = Yamnet(LOGITS) if with_yamnet else None
-        self._encoder, self._head = Network("default-encoder"), Network("default-head")
+        self._encoder, self._head = Network("default-encoder", weights), Network("default-head", weights)
         self._listener = cues.Listener(self._yamnet)
 
     def score(self, second: Second) -> float:

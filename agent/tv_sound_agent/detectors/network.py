@@ -16,7 +16,7 @@ FRONT_END = {"rate": RATE, "fft_size": FFT_SIZE, "hop": HOP}
 BUNDLE = resources.files("tv_sound_models")
 
 
-def manifest(name: str, weights: Traversable = BUNDLE) -> dict[str, Any]:
+def manifest(name: str, weights: Traversable) -> dict[str, Any]:
     """Return the facts stored with a bundled model, if they agree with this code."""
     facts: dict[str, Any] = json.loads((weights / f"{name}.json").read_bytes())
     if (facts["version"], facts["front_end"]) != (MANIFEST_VERSION, FRONT_END):
@@ -41,7 +41,7 @@ def sigmoid(logit: float) -> float:
 class Network:
     """A bundled network that takes one second a call. One with a `state` input carries it from call to call."""
 
-    def __init__(self, name: str, weights: Traversable = BUNDLE) -> None:
+    def __init__(self, name: str, weights: Traversable) -> None:
         manifest(name, weights)
         self._model = interpreter((weights / f"{name}.tflite").read_bytes())
         signature = self._model.get_signature_runner()

@@ -1,5 +1,7 @@
 """The Split Long- Short-Term network of Papayiannis et al."""
 
+from importlib.resources.abc import Traversable
+
 import numpy as np
 
 from ..features import RATE, Floats, Second, frames, mel_filters, power, stft
@@ -30,9 +32,9 @@ def inputs(second: Second, names: tuple[str, ...]) -> dict[str, Floats]:
 class Slst:
     """One of `VARIANTS`."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, weights: Traversable) -> None:
         self._names = VARIANTS[name]
-        self._network = Network(name)
+        self._network = Network(name, weights)
 
     def score(self, second: Second) -> float:
         """Return the network's probability."""

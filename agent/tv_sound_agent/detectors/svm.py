@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import deque
+from importlib.resources.abc import Traversable
 
 import numpy as np
 
@@ -40,8 +41,8 @@ def log_mean_tv_score(logits: Floats) -> float:
 
 
 class _SvmDetector(ABC):
-    def __init__(self, name: str) -> None:
-        self._svm = {key: np.asarray(value) for key, value in manifest(name)["svm"].items()}
+    def __init__(self, name: str, weights: Traversable) -> None:
+        self._svm = {key: np.asarray(value) for key, value in manifest(name, weights)["svm"].items()}
         self._recent: deque[Floats] = deque(maxlen=MEMORY_S)
 
     @abstractmethod
@@ -62,8 +63,8 @@ class _SvmDetector(ABC):
 class EnergyBalance(_SvmDetector):
     """A loudspeaker over-excites the sub-bass."""
 
-    def __init__(self) -> None:
-        super().__init__("ebm")
+    def __init__(self, weights: Traversable) -> None:
+        super().__init__("ebm", weights)
 
     def _measure(self, second: Second) -> float:
         self._recent.append(energy_balances(second))
@@ -73,9 +74,9 @@ class EnergyBalance(_SvmDetector):
 class YamnetTv(_SvmDetector):
     """YAMNet's own Television and Radio classes."""
 
-    def __init__(self) -> None:
-        super().__init__("yamnet-tv")
+    def __init__(self, weights: Traversable) -> None:
         self._yamnet = Yamnet(LOGITS)
+        super().__init__("yamnet-tv", weights)
 
     def _measure(self, second: Second) -> float:
         self._recent.append(self._yamnet.hear(second)[[TELEVISION, RADIO]])

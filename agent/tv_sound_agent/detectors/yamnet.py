@@ -103,7 +103,7 @@ def patch(second: Second) -> Floats:
     """Return YAMNet's (96, 64) log-mel patch for the end of a second, at a fixed level."""
     magnitudes = np.abs(stft(second.samples[0, -_WINDOW:], 400, 160))
     scale = FFT_SIZE**0.5 * 10 ** ((_LEVEL_DBFS - second.level_dbfs) / 20)
-    return np.log(magnitudes @ mel_filters(64, 125, 7500) * scale + 0.001)
+    return np.asarray(np.log(magnitudes @ mel_filters(64, 125, 7500) * scale + 0.001), np.float32)
 
 
 class Yamnet:

@@ -1,6 +1,7 @@
 """The thesis's LSTM on YAMNet embeddings, and its ensemble of them."""
 
 from collections.abc import Sequence
+from importlib.resources.abc import Traversable
 
 from ..features import Second
 from .network import Network, sigmoid
@@ -20,9 +21,9 @@ def confidence_weighted(probabilities: Sequence[float]) -> float:
 class YamnetLstm:
     """One or more LSTM heads on one YAMNet pass."""
 
-    def __init__(self, heads: Sequence[str]) -> None:
+    def __init__(self, heads: Sequence[str], weights: Traversable) -> None:
         self._yamnet = Yamnet(EMBEDDING)
-        self._heads = [Network(name) for name in heads]
+        self._heads = [Network(name, weights) for name in heads]
 
     def score(self, second: Second) -> float:
         """Return the one head's probability, or the combination of all."""

@@ -95,8 +95,16 @@ class Microphones:
         if self.kind == "processed":
             sound = dsp.compress(_suppress_noise(sound, rng.uniform(8, 25)), rng.uniform(1, 4), 15, rng.uniform(0.3, 2))
             sound = dsp.at_level(sound, rng.uniform(-35, -18))
-        recording: Floats = np.round(np.clip(sound, -1, 1) * 32767) / 32768
-        return recording
+        return np.asarray(np.round(np.clip(sound, -1, 1) * 32767) / 32768, np.float32)
+
+
+def twinned(rng: Generator, mono: Floats) -> Floats:
+    """Turn (1, samples) into two outputs of one beam, as some boards give. In those, every source stands still."""
+    twin = dsp.filtered(mono, dsp.filter_of(dsp.ripple(rng, rng.uniform(0, 2), 1)))
+    if rng.random() < 0.5:
+        twin = _suppress_noise(twin, rng.uniform(3, 20))
+    twin += rng.standard_normal(twin.shape, np.float32) * (float(twin.std()) * dsp.gain(rng.uniform(-60, -25)))
+    return np.vstack([mono, twin])
 
 
 def _suppress_noise(sound: Floats, depth_db: float) -> Floats:

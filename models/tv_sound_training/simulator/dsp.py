@@ -73,17 +73,14 @@ def compress(sound: Floats, ratio: float, depth_db: float, release_s: float) -> 
 
 def wander(rng: Generator, size: int, period: float) -> Curve:
     """Return a smooth random line of about unit deviation that turns every `period` points."""
-    return np.interp(
-        np.arange(size) / period + rng.random(),
-        np.arange(size / period + 3),
-        rng.normal(size=int(np.ceil(size / period + 3))),
-    )
+    knots = int(np.ceil(size / period + 3))
+    return np.asarray(np.interp(np.arange(size) / period + rng.random(), np.arange(knots), rng.normal(size=knots)))
 
 
 def ripple(rng: Generator, depth_db: float, per_octave: float) -> Curve:
     """Return random peaks and dips."""
     knots = np.arange(-9, 4, 1 / per_octave) + rng.random() / per_octave
-    return np.interp(OCTAVES, knots, rng.normal(0, depth_db, len(knots)))
+    return np.asarray(np.interp(OCTAVES, knots, rng.normal(0, depth_db, len(knots))))
 
 
 def high_pass(corner_hz: float, order: float) -> Curve:

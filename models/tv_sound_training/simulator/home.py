@@ -10,7 +10,7 @@ from tv_sound_agent.features import Floats
 from . import dsp, household, rooms
 from .devices import MICROPHONES, Loudspeaker, Microphones
 from .rooms import MeasuredRoom, Room, ShoeboxRoom, Spot
-from .sounds import Sounds
+from .sounds import Sounds, pick
 
 NEAR_M, FAR_M = (0.2, 1.5), (1.5, 6.0)
 
@@ -38,7 +38,7 @@ class Home:
         count = MICROPHONES[microphones]
         room: Room
         if count == 1 and sounds.rooms and rng.random() < 0.25:
-            room = MeasuredRoom(sounds.rooms[rng.integers(len(sounds.rooms))], count)
+            room = MeasuredRoom(pick(rng, sounds.rooms), count)
         else:
             room = ShoeboxRoom.draw(rng, rooms.array(count, spacing_m or rng.uniform(0.04, 0.1)))
         player = Loudspeaker.draw(rng, sounds, loudspeaker)
@@ -59,4 +59,5 @@ class Home:
     def record(self, rng: Generator, sound: Floats, level_dbfs: float, noise_db: float) -> Floats:
         """Return the recording of a sound whose 0 dB lands at `level_dbfs`, over room tone at `noise_db`."""
         tone = household.room_tone(rng, *sound.shape) * dsp.gain(noise_db)
-        return self.microphones.record(rng, (sound + tone) * dsp.gain(level_dbfs))
+        tone += sound
+        return self.microphones.record(rng, tone * dsp.gain(level_dbfs))

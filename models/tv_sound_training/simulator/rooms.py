@@ -45,7 +45,7 @@ class Room(Protocol):
 def array(microphones: int, spacing_m: float) -> Points:
     """Return one microphone, a pair or a square about the origin, with the widest pair first."""
     corners = np.array([[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0]])
-    return corners[:microphones] * spacing_m / 2
+    return np.asarray(corners[:microphones] * spacing_m / 2)
 
 
 @dataclass(frozen=True)

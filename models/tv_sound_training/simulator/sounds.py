@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import soxr
@@ -14,6 +14,7 @@ from tv_sound_agent.features import RATE, Floats
 from . import dsp
 
 Clip = NDArray[Any]
+_T = TypeVar("_T")
 
 
 @dataclass(frozen=True)
@@ -29,9 +30,9 @@ class Sounds:
     microphones: Sequence[Floats] = ()
 
 
-def pick(rng: Generator, clips: Sequence[Clip]) -> Clip:
-    """Draw one clip."""
-    return clips[rng.integers(len(clips))]
+def pick(rng: Generator, options: Sequence[_T]) -> _T:
+    """Draw one."""
+    return options[int(rng.integers(len(options)))]
 
 
 def at_speed(clip: Clip, speed: float) -> Floats:

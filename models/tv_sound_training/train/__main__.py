@@ -8,9 +8,9 @@ import tensorflow as tf
 import typer
 
 from ..datasets import Workshop
-from . import encoder, head
+from . import encoder, head, slst, svm, yamnet_lstm
 
-STAGES = {"encoder": encoder.train, "head": head.train}
+STAGES = {"encoder": encoder.train, "head": head.train, "svm": svm.train, "lstm": yamnet_lstm.train, "slst": slst.train}
 
 
 def main(

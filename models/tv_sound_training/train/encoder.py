@@ -19,19 +19,19 @@ from ..files import Arrays, load_arrays
 from . import export, fitting
 
 NAME = "default-encoder"
-SHARDS, EPOCHS = 8, 3
-_BATCH, _STEPS = 48, 300
+_SHARDS, _EPOCHS = 20, 20
+_BATCH, _STEPS = 48, 400
 
 
 def train(workshop: Workshop, out: Path) -> None:
     """Train and export the encoder."""
     names = ("log_bands", "media", "audible")
-    data = load_arrays(workshop.shards(datasets.clip, "train", SHARDS, 1000), *names)
+    data = load_arrays(workshop.shards(datasets.clip, "train", _SHARDS, 1000), *names)
     held = load_arrays(workshop.shards(datasets.clip, "validation", 1, 1000), *names)
     validation = _examples(held, slice(None), datasets.bands_of(held["log_bands"]))
     model = _network()
-    model.compile(fitting.cosine_adam(3e-3, EPOCHS * _STEPS, 0.05), _loss, jit_compile=False)
-    fitting.fit(workshop, NAME, model, lambda rng: _batches(rng, data), validation, epochs=EPOCHS, steps=_STEPS)
+    model.compile(fitting.cosine_adam(3e-3, _EPOCHS * _STEPS, 0.05), _loss, jit_compile=False)
+    fitting.fit(workshop, NAME, model, lambda rng: _batches(rng, data), validation, epochs=_EPOCHS, steps=_STEPS)
 
     picture = keras.Input((1, FRAMES, cues.BANDS), name="picture")
     step = keras.Model({"picture": picture}, {"output": model(picture[:, 0])})
@@ -43,8 +43,12 @@ def _network() -> keras.Model:
         return layers.ReLU()(layers.BatchNormalization(momentum=0.95)(layer(x)))
 
     picture = keras.Input((FRAMES, cues.BANDS))
-    x = block(layers.Conv1D(96, 3, 2, "same", use_bias=False), picture)
-    x = block(layers.Conv1D(96, 3, 2, "same", use_bias=False), x)
+    # Filters that slide along frequency learn harmonics and decays once for all pitches. Four frames at a time
+    # are their channels, which keeps them cheap.
+    x = layers.Permute((1, 3, 2))(layers.Reshape((FRAMES // 4, 4, cues.BANDS))(picture))
+    x = block(layers.Conv2D(24, (1, 7), (1, 2), use_bias=False), x)
+    x = block(layers.Conv2D(32, 3, (1, 2), "same", use_bias=False), x)
+    x = block(layers.Conv1D(96, 1, use_bias=False), layers.Reshape((FRAMES // 4, -1))(x))
     for _ in range(2):
         x = x + block(layers.Conv1D(96, 3, 1, "same", use_bias=False), x)
     x = layers.Concatenate()([layers.GlobalAveragePooling1D()(x), layers.GlobalMaxPooling1D()(x)])

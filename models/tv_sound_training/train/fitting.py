@@ -11,6 +11,7 @@ from numpy.random import Generator
 from ..datasets import Workshop
 
 Batch = tuple[Any, Any]
+LOGIT_LOSS = keras.losses.BinaryCrossentropy(from_logits=True)
 
 
 def fit(

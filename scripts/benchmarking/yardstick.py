@@ -1,0 +1,50 @@
+"""The yardstick: stock YAMNet on one thread, once per 0.975 s, on the first channel.
+
+yardstick.py YAMNET FILE...     prints a line after each file
+yardstick.py YAMNET - CHANNELS  listens to standard input through the agent's own capture
+"""
+
+import sys
+import time
+from contextlib import suppress
+
+import numpy as np
+import soundfile
+from ai_edge_litert.interpreter import Interpreter
+
+WINDOW = 15_600
+model = Interpreter(sys.argv[1], num_threads=1)
+model.allocate_tensors()
+output = model.get_output_details()[0]["index"]
+
+
+def classify(samples: object) -> float:
+    """Return the best class's score."""
+    model.set_tensor(0, np.ascontiguousarray(samples))
+    model.invoke()
+    return float(model.get_tensor(output).max())
+
+
+def listen(channels: int) -> None:
+    """Wake once for each pass."""
+    from tv_sound_agent.config import Config
+    from tv_sound_agent.sources.choose import open_source
+    from tv_sound_agent.sources.live import EndOfSound
+
+    source, heard = open_source(Config(input="-", channels=channels)), np.zeros(0, np.float32)
+    with suppress(EndOfSound):
+        while True:
+            if block := source.read():
+                heard = np.append(heard, block.microphones[:, 0])
+            while len(heard) >= WINDOW:
+                classify(heard[:WINDOW])
+                heard = heard[WINDOW:]
+            time.sleep(min(WINDOW / 16_000, source.longest_wait_s))
+
+
+if sys.argv[2] == "-":
+    listen(int(sys.argv[3]))
+else:
+    for file in sys.argv[2:]:
+        blocks = soundfile.blocks(file, WINDOW, dtype="float32", always_2d=True, fill_value=0)
+        print(max(classify(block[:, 0]) for block in blocks), flush=True)

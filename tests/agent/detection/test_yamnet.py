@@ -1,0 +1,98 @@
+"""Finding, downloading and cutting YAMNet."""
+
+import hashlib
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soundfile
+from ai_edge_litert.interpreter import Interpreter
+
+from tv_sound_agent import detectors
+from tv_sound_agent.detectors import yamnet
+from tv_sound_agent.errors import ModelError
+from tv_sound_agent.features import LEAD_IN, RATE, Second
+
+CONTENT = b"a stand-in for the model" * 100
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.requests += 1
+        self.wfile.write(self.server.reply)
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch):
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.requests, server.reply = 0, b"HTTP/1.0 200 OK\r\n\r\n" + CONTENT
+        server.folder = tmp_path / "tv-sound-agent"
+        monkeypatch.setattr(yamnet, "URL", f"http://127.0.0.1:{server.server_port}/yamnet")
+        monkeypatch.setattr(yamnet, "SHA256", hashlib.sha256(CONTENT).hexdigest())
+        monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+        monkeypatch.setenv("no_proxy", "*")
+        monkeypatch.delenv(yamnet.VARIABLE)
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        yield server
+        server.shutdown()
+
+
+def test_it_is_downloaded_once(server):
+    assert yamnet.locate().read_bytes() == CONTENT
+    yamnet._fetch.cache_clear()
+    assert yamnet.locate().read_bytes() == CONTENT
+    assert server.requests == 1
+
+
+def test_a_damaged_download_is_replaced(server):
+    server.folder.mkdir()
+    (server.folder / "yamnet.tflite").write_bytes(CONTENT[:-1])
+    assert yamnet.locate().read_bytes() == CONTENT
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        (b"HTTP/1.0 200 OK\r\n\r\n<html>a portal", "SHA-256"),
+        (b"HTTP/1.0 200 OK\r\nContent-Length: 2400\r\n\r\n" + CONTENT[:99], "SHA-256"),
+        (b"HTTP/1.0 404 Not Found\r\n\r\n", "404"),
+        (b"no HTTP\r\n", "BadStatusLine"),
+    ],
+)
+def test_a_failed_download_leaves_nothing_and_the_default_runs(server, caplog, reply, cause):
+    server.reply = reply
+    detectors._say_once.cache_clear()
+    detectors.load("default")
+    detectors.load("default")
+    assert [cause in message for message in caplog.messages] == [True]
+    assert server.requests == 1
+    assert not server.folder.exists()
+
+
+@pytest.mark.parametrize("model", detectors.NEED_YAMNET)
+def test_a_model_that_needs_it_says_how_to_get_it(model):
+    assert model not in detectors.available()
+    with pytest.raises(ModelError, match=r"download https://.* and set TV_SOUND_YAMNET"):
+        detectors.load(model)
+
+
+@pytest.mark.parametrize(("name", "cause"), [("absent", "No such file"), ("other", "not the expected YAMNet")])
+def test_a_wrong_path_is_named(tmp_path, monkeypatch, name, cause):
+    (tmp_path / "other").write_bytes(CONTENT)
+    monkeypatch.setenv(yamnet.VARIABLE, str(tmp_path / name))
+    with pytest.raises(ModelError, match=f"{name}.*{cause}"):
+        detectors.load("default")
+
+
+@pytest.mark.parametrize("tensor", [yamnet.EMBEDDING, yamnet.LOGITS])
+def test_the_cut_graph_agrees_with_the_whole_one(yamnet_path, tensor):
+    sound = soundfile.read(Path(__file__).parents[2] / "fixtures/tv.flac", dtype="float32")[0]
+    second = Second(sound[RATE : 2 * RATE + LEAD_IN].T)
+    whole = Interpreter(str(yamnet_path), experimental_preserve_all_tensors=True)
+    whole.allocate_tensors()
+    whole.set_tensor(0, second.samples[0, -15_600:] * 10 ** ((-28 - second.level_dbfs) / 20))
+    whole.invoke()
+    assert np.allclose(yamnet.patch(second), whole.get_tensor(27)[0], atol=0.01)
+    assert np.corrcoef(yamnet.Yamnet(tensor).hear(second), whole.get_tensor(tensor).ravel())[0, 1] > 0.98
