@@ -124,7 +124,9 @@ class Api:
             flows = self.command("config_entries/flow/progress")
             return next((flow for flow in flows if flow["handler"] == DOMAIN), None)
 
-        step = wait_for("the agent to be discovered", discovered)
+        flow = wait_for("the agent to be discovered", discovered)
+        # Opening the form, as the browser does, lists the satellites that were added since the discovery.
+        step = self.get(f"config/config_entries/flow/{flow['flow_id']}")
         return str(self.finish_flow("flow", step, *answers or [{}])["entry_id"])
 
     def entity(self, entry_id: str, domain: str, key: str | None = None) -> str:
