@@ -37,7 +37,9 @@ need_uv() {
 
 # find_python MINOR LOWEST: prints the path of such a Python that has its headers, since some packages compile.
 find_python() {
-  local minor=$1 request=">=$2,==$1.*" conda=$venvs/python$1 python
+  local minor=$1 request=">=$2,==$1.*" python
+  # Not beside the environments: this Python cannot compile packages from a path with a space in it.
+  local conda=${XDG_CACHE_HOME:-$HOME/.cache}/tv-sound-detector/python$1
   local has_headers='import os, sys, sysconfig; sys.exit(not os.path.exists(sysconfig.get_path("include") + "/Python.h"))'
   for python in "$conda/bin/python" "$(uv python find --system "$request" 2>/dev/null)"; do
     "$python" -c "$has_headers" 2>/dev/null && echo "$python" && return
