@@ -76,10 +76,10 @@ agent_environment() {
   environment agent 3.11 3.11.0 --editable ".[$1]" --group "$2"
 }
 
-# home_assistant_environment NAME GROUP: also holds what the components in use require, at that version's pins.
+# home_assistant_environment GROUP: also holds what the components in use require, at that version's pins.
 home_assistant_environment() {
   local folder=$venvs/$1
-  environment "$1" 3.14 3.14.2 --group "$2"
+  environment "$1" 3.14 3.14.2 --group "$1"
   "$folder/bin/python" "$root/scripts/testbed/hass/requirements.py" >"$folder/components.txt"
-  environment "$1" 3.14 3.14.2 --group "$2" --requirements "$folder/components.txt"
+  environment "$1" 3.14 3.14.2 --group "$1" --requirements "$folder/components.txt"
 }

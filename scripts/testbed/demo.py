@@ -1,5 +1,6 @@
 """The demo: a scene plays to the agent, and Home Assistant reports what it hears."""
 
+import shutil
 import signal
 import tempfile
 import time
@@ -15,7 +16,7 @@ from tv_sound_agent.features import RATE
 
 from . import RECORDINGS
 from .agent import Agent
-from .api import Api
+from .api import Api, ApiError
 from .broker import Broker
 from .home_assistant import home_assistant
 
@@ -83,11 +84,15 @@ def main(
     """Start mosquitto, Home Assistant and the agent on a scene in which people talk, a TV starts, and it stops."""
     for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, signal.default_int_handler)
+    folder = Path(tempfile.mkdtemp(prefix="tv-sound-demo-"))
     try:
-        with tempfile.TemporaryDirectory(prefix="tv-sound-demo-") as folder:
-            changes = run(Path(folder), source, once=once)
-    except (ChildProcessError, TimeoutError) as error:
-        raise SystemExit(f"The demo failed: {error}") from error
+        changes = run(folder, source, once=once)
+    except (ApiError, ChildProcessError, TimeoutError) as error:
+        raise SystemExit(f"The demo failed: {error}\nThe logs are in {folder}.") from error
+    except KeyboardInterrupt:
+        shutil.rmtree(folder)
+        raise
+    shutil.rmtree(folder)
     if once and not source:
         if not followed_scene(changes):
             raise SystemExit("The sensor did not follow the scene.")

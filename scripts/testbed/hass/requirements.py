@@ -8,7 +8,7 @@ from homeassistant.const import Platform
 
 PACKAGE = Path(homeassistant.__file__).parent
 COMPONENTS = (
-    *("analytics", "backup", "frontend", "hardware", "network", "recorder"),  # Loaded at every start.
+    *("analytics", "backup", "frontend", "hardware", "hassio", "network", "recorder"),  # Imported at every start.
     *("esphome", "history", "logbook", "mqtt", "wyoming"),
     *Platform,
 )
