@@ -16,7 +16,7 @@ _REFUSALS = {
     RoomPhase.TOO_QUIET: "there is too little sound; record about two minutes of TV at its usual volume",
     RoomPhase.NOT_A_LOUDSPEAKER: (
         "it does not sound like a loudspeaker that stays in one place; "
-        "if it is one, record more of it, and add a minute of talk in the same room with --no-tv"
+        "if it is one, add a minute of talk in the same room with --no-tv, and if that is refused too, --insist"
     ),
     RoomPhase.NO_BETTER: "it does no better on the stretches that were held out; check that no --no-tv file has the TV",
     RoomPhase.CHANNELS_CHANGED: "it has another number of working microphones than the other files",
@@ -29,11 +29,14 @@ def learn(
     no_tv: Annotated[
         list[str] | None, Option(metavar="FILE", help="A recording of the room without the TV. Repeatable.")
     ] = None,
+    insist: Annotated[
+        bool, Option("--insist", help="With --no-tv, learn a loudspeaker that sounds like a person to the detector.")
+    ] = False,
     board: options.Board = None,
 ) -> None:
     """Learn a room from recordings made by the satellite's microphones, at their usual place."""
     from ..pipeline import Pipeline
-    from ..room import recorded, store
+    from ..room import recorded, store, teaching
     from ..room.profile import Profile
     from ..sources.files import Recording
 
@@ -55,7 +58,8 @@ def learn(
     for_each_file(files, listen)
     not_tv = [example for file in no_tv or [] for example in examples[file]]
     old = store.load_or_set_aside(out)[0] if out.exists() and out.stat().st_size else Profile()
-    profile, phases = recorded.teach(old, {file: examples[file] for file in tv}, not_tv)
+    teacher = teaching.INSISTENT_USER if insist else teaching.USER
+    profile, phases = recorded.teach(old, {file: examples[file] for file in tv}, not_tv, teacher)
     if old.sources and set(phases.values()) == {RoomPhase.NO_BETTER}:
         print(f"Kept {out}: the recordings do not improve on it. Delete it to start afresh.")
         return

@@ -13,6 +13,7 @@ from .profile import Profile, Source
 from .signature import BINS, Example, correlation, likeness
 
 _BLOCK_S = 15
+_SAME_SOURCE = 4.0
 _LEAST_S_TO_SPLIT, _END_SHARE = 60, 0.2
 _ONE_STEREO_SOURCE = {1: 0.15, 4: 0.6}
 """By the rows of a signature: a TV's centred speech and its wide music are at least about this alike."""
@@ -59,6 +60,13 @@ class Examples:
 
 def usual_microphones(examples: Sequence[Example]) -> int:
     return Counter(example.microphones for example in examples).most_common(1)[0][0] if examples else 1
+
+
+def same_source(first: Examples, second: Examples) -> bool:
+    """Tell whether two sets of examples come from one place."""
+    if not first or not second or first.shape != second.shape:
+        return False
+    return likeness(first.signatures.mean(axis=0), second.signatures.mean(axis=0, keepdims=True)).item() > _SAME_SOURCE
 
 
 def one_place(heard: Examples) -> Mask:

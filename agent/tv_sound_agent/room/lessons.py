@@ -86,7 +86,7 @@ class Link:
         if len(self._tv) < _WANTED_S[RoomPhase.LEARNING_TV]:
             return profile
         tv, self._tv = self._tv, []
-        outcome = teaching.teach_tv(profile, tv, self._not_tv, linked=True)
+        outcome = teaching.teach_tv(profile, tv, self._not_tv, teaching.LINK)
         self._rest_s = _SHORT_REST_S if outcome.phase is RoomPhase.NOT_A_LOUDSPEAKER else _REST_S
         return outcome.profile
 

@@ -5,13 +5,11 @@ from collections.abc import Mapping, Sequence
 from ..contract import RoomPhase
 from ..features import Second
 from . import teaching
-from .examples import Examples, usual_microphones
+from .examples import Examples, same_source, usual_microphones
 from .profile import Profile
 from .room import Room
-from .signature import Example, likeness
+from .signature import Example
 
-_SAME_SOURCE = 4.0
-"""The least `likeness` of two files of one source."""
 _MOST_EXAMPLES = 1200
 
 
@@ -37,24 +35,21 @@ class Notebook(Room):
 
 
 def teach(
-    profile: Profile, tv: Mapping[str, Sequence[Example]], not_tv: Sequence[Example]
+    profile: Profile, tv: Mapping[str, Sequence[Example]], not_tv: Sequence[Example], teacher: teaching.Teacher
 ) -> tuple[Profile, dict[str, RoomPhase]]:
     """Learn one source from each group of files that share a place. Return the profile, and each file's outcome."""
     phases = dict.fromkeys(tv, RoomPhase.TOO_QUIET)
     heard = {file: Examples(examples, usual_microphones(examples)) for file, examples in tv.items() if examples}
     while heard:
         longest = max(heard.values(), key=len)
-        group = [file for file, each in heard.items() if each is longest or _same_source(each, longest)]
+        group = [file for file, each in heard.items() if each is longest or same_source(each, longest)]
         if RoomPhase.LEARNED in phases.values() and longest.all[0].microphones != profile.microphones:
             phase = RoomPhase.CHANNELS_CHANGED
         else:
-            profile, phase = teaching.teach_tv(profile, [example for file in group for example in tv[file]], not_tv)
+            profile, phase = teaching.teach_tv(
+                profile, [example for file in group for example in tv[file]], not_tv, teacher
+            )
         for file in group:
             phases[file] = phase
             del heard[file]
     return profile, phases
-
-
-def _same_source(first: Examples, second: Examples) -> bool:
-    one, other = (each.signatures.mean(axis=0, keepdims=True) for each in (first, second))
-    return one.shape == other.shape and likeness(one, other).item() > _SAME_SOURCE

@@ -8,6 +8,7 @@ from ..contract import Action, RoomPhase, RoomStatus, Speaker
 from ..features import Second
 from . import store, teaching
 from .attribution import RecentSound
+from .examples import Examples, same_source
 from .lessons import Lesson, Link
 from .profile import Profile
 from .signature import Ear, Example
@@ -38,6 +39,7 @@ class Room:
         self._link = Link()
         self._lesson: Lesson | None = None
         self._not_tv: list[Example] = []
+        self._refused: Examples | None = None
         self.reset()
 
     @classmethod
@@ -80,7 +82,7 @@ class Room:
         if action in _LESSONS:
             self._lesson = Lesson(_LESSONS[action])
         elif action is Action.FORGET_ROOM:
-            self._lesson, self._link, self._not_tv = None, Link(), []
+            self._lesson, self._link, self._not_tv, self._refused = None, Link(), [], None
             self._adopt(Profile(self._microphones))
         else:
             self._link.report(on=action is Action.REFERENCE_ON)
@@ -131,8 +133,12 @@ class Room:
 
     def _finish(self, lesson: Lesson) -> None:
         if lesson.phase is RoomPhase.LEARNING_TV:
-            outcome = teaching.teach_tv(self.profile, lesson.examples, self._not_tv)
-            self._not_tv = []
+            heard = Examples(lesson.examples, self._microphones)
+            teacher = teaching.INSISTENT_USER if self._refused and same_source(heard, self._refused) else teaching.USER
+            outcome = teaching.teach_tv(self.profile, lesson.examples, self._not_tv, teacher)
+            self._refused = heard if outcome.phase is RoomPhase.NOT_A_LOUDSPEAKER else None
+            if outcome.phase is RoomPhase.LEARNED:
+                self._not_tv = []
         else:
             outcome, self._not_tv = teaching.teach_not_tv(self.profile, lesson.examples), lesson.examples
         _LOGGER.info("The lesson ended: %s", outcome.phase)

@@ -20,14 +20,16 @@ _FALSE_MATCHES = 0.05
 _LEAST_SHARE, _NEARLY_ALL = 0.5, 0.8
 
 
-class _Agreement(NamedTuple):
-    """The least mean score of the general detector for a new source."""
+class Teacher(NamedTuple):
+    """Who says that it is the TV, as the least mean score that the general detector must then give a new source."""
 
     alone: float
     with_both_classes: float
 
 
-_BY_HAND, _BY_LINK = _Agreement(0.35, 0.12), _Agreement(0.6, 0.3)
+LINK, USER = Teacher(0.6, 0.3), Teacher(0.35, 0.12)
+INSISTENT_USER = Teacher(0.35, 0)
+"""A mistake is seldom made twice, and some loudspeakers sound like a person to the general detector."""
 
 
 class Outcome(NamedTuple):
@@ -37,14 +39,14 @@ class Outcome(NamedTuple):
     phase: RoomPhase
 
 
-def teach_tv(old: Profile, tv: Sequence[Example], not_tv: Sequence[Example], *, linked: bool = False) -> Outcome:
+def teach_tv(old: Profile, tv: Sequence[Example], not_tv: Sequence[Example], teacher: Teacher) -> Outcome:
     """Add the loudspeaker that plays in `tv`, or refresh it if it is known. `not_tv` may be empty."""
     microphones = usual_microphones(tv)
     heard, others = Examples(tv, microphones), Examples(not_tv, microphones)
     if len(heard) < LEAST_S:
         return Outcome(old, RoomPhase.TOO_QUIET)
     base = old if microphones == old.microphones else Profile(microphones)
-    own = one_place(heard)
+    own, linked = one_place(heard), teacher is LINK
     trial = heard.source(own & ~heard.held_out, 0, linked=linked)
     scores = heard.likeness(Profile(microphones, (trial,)))[heard.held_out, 0]
     share = float(np.mean(scores > trial.threshold))
@@ -56,9 +58,10 @@ def teach_tv(old: Profile, tv: Sequence[Example], not_tv: Sequence[Example], *, 
     if known is None:
         dismissed = any(correlation(trial.signature, other) > SAME_PLACE for other in base.backgrounds)
         agreement = min(heard.general[own].mean(), heard.general.mean())
-        both_classes = clean.sum() >= LEAST_S and share >= _NEARLY_ALL and agreement > others.general[clean].mean()
-        needed = _BY_LINK if linked else _BY_HAND
-        least = needed.with_both_classes if both_classes and not dismissed else needed.alone
+        both_classes = clean.sum() >= LEAST_S and share >= _NEARLY_ALL
+        if both_classes and teacher is not INSISTENT_USER:
+            both_classes = agreement > others.general[clean].mean() and not dismissed
+        least = teacher.with_both_classes if both_classes else teacher.alone
         # A link can wait for a stretch in which nobody talks.
         if agreement < least or (linked and (dismissed or not own.all())):
             return Outcome(old, RoomPhase.NOT_A_LOUDSPEAKER)
@@ -96,7 +99,7 @@ def _credible(others: Examples, profile: Profile) -> Mask:
     """Leave out what was called "not the TV" although it came from a source's place and sounded like a loudspeaker."""
     credible = np.ones(len(others), bool)
     for matched in others.matches(profile).T:
-        if matched.any() and others.general[matched].mean() >= _BY_HAND.alone:
+        if matched.any() and others.general[matched].mean() >= USER.alone:
             credible &= ~matched
     return credible
 

@@ -25,11 +25,13 @@ def measure(rng: Generator, listen: Listener, folder: Path) -> Figures:
     """Return the figures of one home; more of them if it has the extra recordings."""
     heard = {name: listen(read(folder, name)) for name in ("lesson", "not_tv", *EVENINGS)}
     tv_only, both = _taught(heard["lesson"]), _taught(heard["lesson"], heard["not_tv"])
+    again = both if both.sources else _taught(heard["lesson"][:60], heard["not_tv"], heard["lesson"][60:])
     figures = _right("before", Profile(), heard) | _right("after", tv_only, heard) | _right("both", both, heard)
-    figures |= {"learned": len(tv_only.sources), "both/learned": len(both.sources)}
-    figures |= {name: _blocked(both, read(folder, name)) for name in WAKES}
+    figures |= _right("again", again, heard)
+    figures |= {"learned": len(tv_only.sources), "both/learned": len(both.sources), "again/learned": len(again.sources)}
+    figures |= {name: _blocked(again, read(folder, name)) for name in WAKES}
     talk = (clip for name in ("far_talk", "near_talk") for clip in np.split(read(folder, name), 10, axis=1))
-    figures["wake_alone"] = _blocked(both, talk)
+    figures["wake_alone"] = _blocked(again, talk)
     if (folder / "seated.npy").exists():
         mono = {name: listen(read(folder, name)[:1]) for name in heard}
         figures |= _right("mono/before", Profile(), mono) | _right(
@@ -43,11 +45,13 @@ def measure(rng: Generator, listen: Listener, folder: Path) -> Figures:
     return figures
 
 
-def _taught(tv: Heard, not_tv: Heard | None = None) -> Profile:
+def _taught(tv: Heard, not_tv: Heard | None = None, tv_again: Heard | None = None) -> Profile:
     room = Room()
     if not_tv:
         press(room, Action.TEACH_NOT_TV, not_tv)
     press(room, Action.TEACH_TV, tv)
+    if tv_again:
+        press(room, Action.TEACH_TV, tv_again)
     return room.profile
 
 

@@ -11,12 +11,13 @@ _SENSOR_ROWS = (
     ("Two microphones, before learning", "pair", "before"),
     ("Two microphones, the TV button only", "pair", "after"),
     ("Two microphones, both buttons", "pair", "both"),
+    ("Two microphones, taught again if refused", "pair", "again"),
     ("Two microphones, 4 hours with a linked entity", "pair", "linked"),
     ("One microphone, before learning", "pair", "mono/before"),
     ("One microphone, both buttons", "pair", "mono/after"),
-    ("Four microphones, both buttons", "square", "both"),
-    ("Image-source rooms, both buttons", "mirror", "both"),
-    ("Measured rooms, both buttons", "measured", "both"),
+    ("Four microphones, taught again if refused", "square", "again"),
+    ("Image-source rooms, taught again if refused", "mirror", "again"),
+    ("Measured rooms, taught again if refused", "measured", "again"),
 )
 _KINDS = {
     "pair": "Two microphones",
@@ -35,6 +36,7 @@ _WAKE_ROWS = {
 _MISHAP_ROWS = {
     "learned": "Homes in which the TV button alone is accepted",
     "both/learned": "Homes in which it is accepted after the other button",
+    "again/learned": "Homes in which it is accepted by the second time",
     "seated/before": "Time on for a seated talker, before learning",
     "seated/linked": "... after the 4 hours with a linked entity",
     "seated/talked_over": "... after they talked all through the lesson, as loud as the TV",

@@ -12,7 +12,7 @@ from tests.agent.room.acoustics import LIVE, LOUDSPEAKER, SOFA, SPEAKER, TV, hea
 from tests.agent.running import cli
 from tv_sound_agent.contract import RoomPhase
 from tv_sound_agent.features import RATE, Second, Seconds
-from tv_sound_agent.room import Room, recorded, store
+from tv_sound_agent.room import Room, recorded, store, teaching
 from tv_sound_agent.room.profile import Profile
 
 
@@ -86,12 +86,19 @@ def test_mistaken_arguments_write_nothing(tmp_path, path, option, name, message)
     assert lesson.read_bytes() == sounds.LESSON.read_bytes()
 
 
+def test_insisting_needs_both_classes(tmp_path, path):
+    assert cli("learn", "--tv", sounds.TALK, "--insist", "--out", path).returncode == 1
+    flat, talk = (write(tmp_path / f"{place}.wav", sound(place).T) for place in (SPEAKER, SOFA))
+    cli("learn", "--tv", flat, "--no-tv", talk, "--insist", "--out", path, check=True)
+    assert turns_on(Room.fixed(path), SPEAKER, LIVE)
+
+
 def test_files_are_grouped_by_place():
     tv = heard(TV, LOUDSPEAKER)
     files = {f"clip {start}": tv[start : start + 5] for start in range(0, 20, 5)}
     files |= {"speaker": heard(SPEAKER, LOUDSPEAKER), "talk": heard(SOFA, LIVE), "silence": []}
     files["mono"] = heard(TV, LOUDSPEAKER, microphones=1)[:15]
-    profile, phases = recorded.teach(Profile(), files, [])
+    profile, phases = recorded.teach(Profile(), files, [], teaching.USER)
     assert {file: phase for file, phase in phases.items() if phase is not RoomPhase.LEARNED} == {
         "talk": RoomPhase.NOT_A_LOUDSPEAKER,
         "silence": RoomPhase.TOO_QUIET,

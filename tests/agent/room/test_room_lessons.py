@@ -96,6 +96,17 @@ def test_a_tv_that_the_detector_doubts_needs_both_classes():
     assert turns_on(room, TV, 0.2)
 
 
+def test_a_tv_that_the_detector_denies_is_learned_when_taught_twice_with_both_classes():
+    room = Room()
+    for _ in range(2):
+        assert press(room, Action.TEACH_TV, heard(TV, LIVE)) is RoomPhase.NOT_A_LOUDSPEAKER
+    press(room, Action.TEACH_NOT_TV, heard(KITCHEN, LIVE))
+    for place in (SOFA, TV):
+        assert press(room, Action.TEACH_TV, heard(place, LIVE)) is RoomPhase.NOT_A_LOUDSPEAKER
+    assert press(room, Action.TEACH_TV, heard(TV, LIVE)) is RoomPhase.LEARNED
+    assert turns_on(room, TV, LIVE)
+
+
 def test_a_source_that_also_fits_the_held_out_talk_is_refused():
     room = Room()
     press(room, Action.TEACH_NOT_TV, [*heard(SOFA, LIVE, 1)[:3], *heard(KITCHEN, LIVE)[:12]])
