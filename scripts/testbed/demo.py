@@ -66,16 +66,21 @@ def run(folder: Path, source: str | None, *, once: bool) -> Changes:
     typer.echo("Starting mosquitto and Home Assistant...")
     with Broker(folder) as broker, home_assistant(folder / "hass", broker) as hass:
         typer.echo(f"Home Assistant is at {hass.url} (user {hass.username}, password {hass.password}).")
-        typer.echo(f"The broker is at {broker.url}. Ctrl-C stops everything.\n")
+        typer.echo(f"The broker is at {broker.url}, and the logs are in {folder}. Ctrl-C stops everything.\n")
         sound = source or str(write_scene(folder / "scene.wav"))
         options = ["--input", sound, *(["--loop"] if Path(sound).is_file() and not once else [])]
         with Agent(folder / "agent", broker, *options) as agent:
             return narrate(hass.api, agent, {} if source else CAPTIONS, once=once)
 
 
+def _stop(*_: object) -> None:
+    typer.echo("\nStopping...")
+    raise KeyboardInterrupt
+
+
 def main(
     source: Annotated[
-        str | None, typer.Option("--input", help="A microphone (try `default`) or a sound file, in place of the scene.")
+        str | None, typer.Option("--input", help="A sound file, or a name from `tv-sound-agent devices`, to listen to.")
     ] = None,
     once: Annotated[
         bool, typer.Option("--once", help="Play once and end. With the scene, fail unless the sensor followed it.")
@@ -83,7 +88,7 @@ def main(
 ) -> None:
     """Start mosquitto, Home Assistant and the agent on a scene in which people talk, a TV starts, and it stops."""
     for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(ending, signal.default_int_handler)
+        signal.signal(ending, _stop)
     folder = Path(tempfile.mkdtemp(prefix="tv-sound-demo-"))
     try:
         changes = run(folder, source, once=once)
