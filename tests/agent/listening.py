@@ -1,7 +1,5 @@
 """Reads a source as the agent does."""
 
-from contextlib import suppress
-
 import numpy as np
 import pytest
 
@@ -16,8 +14,10 @@ def listen(source):
     blocks = []
 
     def enough():
-        with suppress(InputError):
+        try:
             blocks.extend(filter(None, [source.read()]))
+        except InputError as error:
+            print(error)
         return sum(len(block.microphones) for block in blocks) > RATE
 
     wait_for("sound", enough)

@@ -41,6 +41,7 @@ def test_a_busy_device_names_its_holder_and_is_tried_again(plug, microphone, tmp
     assert listen(source) == [{0}, {1}]
 
 
+@pytest.mark.slow
 def test_unplugged_and_back_under_another_index(plug, start_agent, broker, watcher):
     plug(ARRAY, WEBCAM)
     agent = start_agent("--mqtt", broker.url, "--input", ARRAY["name"], "--exclusive")

@@ -103,8 +103,6 @@ def test_overruns_drop_the_oldest_and_are_logged_at_their_start_and_end(caplog, 
     enter(os.fdopen(reading, "rb"))
     writer = enter(os.fdopen(writing, "wb", 0))
     source, samples = pipe.Pipe(reading, pcm.Format(RATE, 1), "none"), sounds.hiss(pipe.BACKLOG_S + 2, 1, steps=3000)
-    writer.write(samples[:RATE].tobytes())
-    source.read_newest()
     for _ in range(50):
         writer.write(samples.tobytes())
         np.testing.assert_array_equal(source.read_newest().microphones, samples[2 * RATE :] / 32768)

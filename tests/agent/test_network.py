@@ -38,6 +38,7 @@ def camera(enter):
     server.shutdown()
 
 
+@pytest.mark.slow
 def test_a_stream_is_heard_and_joined_again_and_its_password_shows_nowhere(camera, start_agent, broker, watcher):
     agent = start_agent("--mqtt", broker.url, "--input", f"http://me:hunter2@{camera}/it's?token=hunter2")
     watcher.until(Topic.STATE, microphone="ok", level_dbfs=-23.8)

@@ -228,6 +228,7 @@ def test_a_disk_that_cannot_be_written_does_not_stop_detection(agent, watcher):
     assert "detection goes on" in log.read_text()
 
 
+@pytest.mark.slow
 def test_the_room_is_taught_kept_asked_and_forgotten(start_agent, broker, watcher):
     agent = start_agent("--mqtt", broker.url)
     agent.sound = None

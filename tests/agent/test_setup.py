@@ -28,6 +28,7 @@ def strict_broker(tmp_path, enter):
     return enter(Broker(tmp_path, f"password_file {tmp_path}/passwords"))
 
 
+@pytest.mark.slow
 def test_setup_by_questions_then_doctor(plug, strict_broker, calls, fake_program):
     plug({"name": "Hat", "rate": 48_000, "channels": 2})
     answers = ["7", "1", "y", "y", "Küche", "ftp://x", strict_broker.url, "me", "wrong", "", "", "hunter2"]
@@ -55,6 +56,7 @@ def test_setup_by_questions_then_doctor(plug, strict_broker, calls, fake_program
     assert "hunter2" not in result.stdout + doctor.stdout + doctor.stderr + unit + config.default_path().read_text()
 
 
+@pytest.mark.slow
 def test_setup_by_flags_replaces_nothing_until_all_works(strict_broker, calls, monkeypatch):
     flags = ["--yes", "--no-service", "--input", sounds.TV, "--mqtt", strict_broker.url, "--mqtt-username", "me"]
     monkeypatch.setenv(config.PASSWORD_VARIABLE, "hunter2")

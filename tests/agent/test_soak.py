@@ -22,7 +22,8 @@ PATIENCE_S = 600
 
 def usage(pid):
     status = Path(f"/proc/{pid}/status").read_text()
-    memory_kb, threads = (int(re.search(rf"{field}:\s*(\d+)", status)[1]) for field in ("VmRSS", "Threads"))
+    # Not VmRSS: when the kernel takes back the pages of libraries, that would hide a leak.
+    memory_kb, threads = (int(re.search(rf"{field}:\s*(\d+)", status)[1]) for field in ("RssAnon", "Threads"))
     return np.array([round(memory_kb / 1024, 2), threads, len(list(Path(f"/proc/{pid}/fd").iterdir()))])
 
 

@@ -61,7 +61,7 @@ class Pipe:
             if self._receive(_REFILL_S if reads else 0) < self._capacity * 3 // 4:
                 break
         excess = len(self._unread) - BACKLOG_S * self._bytes_per_s
-        if excess > 0 and self._converter is not None:
+        if excess > 0:
             self._unread = self._unread[excess - excess % self._format.frame_bytes :]
             self._dropped_s = excess / self._bytes_per_s + (self._dropped_s if self._overrun.active else 0)
             self._overrun.report("The agent cannot keep up, and drops the oldest sound; check the load on this machine")
@@ -81,16 +81,21 @@ class Pipe:
         if not (received := os.read(self._descriptor, self._capacity)):
             raise EndOfSound
         self._unread += received
+        if self._converter is None:
+            self._read_header()
         self._deadline = time.monotonic() + STALL_S
         return len(received)
 
+    def _read_header(self) -> None:
+        if self._unread.startswith(pcm.WAV_MAGIC[: len(self._unread)]):
+            if (header := pcm.parse_wav_header(self._unread)) is None:
+                return
+            self._format, self._unread = header[0], self._unread[header[1] :]
+        self._converter = Converter(self._format.rate, self._format.channels, self._board)
+
     def _take(self) -> Block | None:
-        if self._converter is None:
-            if self._unread.startswith(pcm.WAV_MAGIC[: len(self._unread)]):
-                if (header := pcm.parse_wav_header(self._unread)) is None:
-                    return None
-                self._format, self._unread = header[0], self._unread[header[1] :]
-            self._converter = Converter(self._format.rate, self._format.channels, self._board)
         whole = len(self._unread) - len(self._unread) % self._format.frame_bytes
+        if self._converter is None or not whole:
+            return None
         frames, self._unread = self._unread[:whole], self._unread[whole:]
-        return self._converter.convert(self._format.decode(frames)) if frames else None
+        return self._converter.convert(self._format.decode(frames))
