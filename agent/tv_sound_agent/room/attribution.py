@@ -21,7 +21,7 @@ _LAST_FRAMES = 5
 """A chime that begins in these cannot yet be told from a voice."""
 _SYLLABLE_REACH, _WORD_FRAMES = 3, 28
 _PERSON_SHARE = 0.3
-_TV_BELOW, _PERSON_ABOVE = 15.0, 20.0
+_TV_BELOW, _PERSON_ABOVE = 17.0, 22.0
 _LEAST_FOR_TV = 60.0
 _SHARPNESS = np.linspace(1e-3, 0.995, 500)
 _MEAN_LENGTH = 1 / _SHARPNESS - (1 / _SHARPNESS**2 - 1) * np.arctanh(_SHARPNESS)

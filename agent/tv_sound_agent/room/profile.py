@@ -11,8 +11,6 @@ from .signature import FIRST_BIN
 
 MOST_SOURCES, MOST_BACKGROUNDS = 4, 6
 _LEAST_S_TO_ATTRIBUTE = 25
-_LEAST_THRESHOLD = {1: 2.8, 4: 4.2}
-"""By the rows of a signature. Another place keeps up a likeness of about this much at worst."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,9 +28,14 @@ class Source:
     """Whether it was learned from a linked entity, which may then unlearn it."""
 
     @property
+    def least_threshold(self) -> float:
+        """A likeness that other places seldom reach."""
+        return 2.8 if len(self.signature) == 1 else 4.2
+
+    @property
     def threshold(self) -> float:
-        """The likeness above which a second speaks for this source."""
-        return max(_LEAST_THRESHOLD[len(self.signature)], 0.4 * self.strength)
+        """The likeness above which a second in a lesson is taken for this source."""
+        return max(self.least_threshold, 0.4 * self.strength)
 
     @property
     def can_attribute(self) -> bool:

@@ -1,5 +1,6 @@
 """Labelled examples -> a better profile, or the reason why there is none."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from .signature import SAME_PLACE, Example, correlation
 
 LEAST_S = 12
 """Audible seconds below which nothing is learned."""
+_AMONG_TWO_PLACES = 0.5
 _LEAST_GAIN = 1.03
 _FALSE_MATCHES = 0.05
 _LEAST_SHARE, _NEARLY_ALL = 0.5, 0.8
@@ -27,7 +29,7 @@ class Teacher(NamedTuple):
     with_both_classes: float
 
 
-LINK, USER = Teacher(0.6, 0.3), Teacher(0.35, 0.12)
+LINK, USER = Teacher(0.6, 0.3), Teacher(0.35, 0.2)
 INSISTENT_USER = Teacher(0.35, 0)
 """A mistake is seldom made twice, and some loudspeakers sound like a person to the general detector."""
 
@@ -50,9 +52,9 @@ def teach_tv(old: Profile, tv: Sequence[Example], not_tv: Sequence[Example], tea
     trial = heard.source(own & ~heard.held_out, 0, linked=linked)
     scores = heard.likeness(Profile(microphones, (trial,)))[heard.held_out, 0]
     share = float(np.mean(scores > trial.threshold))
-    if share < _LEAST_SHARE:
+    if share < _LEAST_SHARE or not (scores[own[heard.held_out]] > trial.threshold).any():
         return Outcome(old, RoomPhase.NOT_A_LOUDSPEAKER)
-    trial = replace(trial, strength=float(np.median(scores[scores > trial.threshold])))
+    trial = replace(trial, strength=float(np.median(scores[own[heard.held_out] & (scores > trial.threshold)])))
     known = _index_of(heard.mean(own), base)
     clean = _credible(others, Profile(microphones, (*base.sources, trial)))
     if known is None:
@@ -62,8 +64,10 @@ def teach_tv(old: Profile, tv: Sequence[Example], not_tv: Sequence[Example], tea
         if both_classes and teacher is not INSISTENT_USER:
             both_classes = agreement > others.general[clean].mean() and not dismissed
         least = teacher.with_both_classes if both_classes else teacher.alone
-        # A link can wait for a stretch in which nobody talks.
-        if agreement < least or (linked and (dismissed or not own.all())):
+        if not own.all() and teacher is not INSISTENT_USER:
+            # Of two places the wrong one may have been chosen. A link can wait for a stretch in which nobody talks.
+            least = math.inf if linked else _AMONG_TWO_PLACES
+        if agreement < least or (linked and dismissed):
             return Outcome(old, RoomPhase.NOT_A_LOUDSPEAKER)
     candidate = _with_background(_with_source(base, trial, known), others, clean & ~others.held_out)
     if not _does_better(candidate, base, heard, others, clean & others.held_out):

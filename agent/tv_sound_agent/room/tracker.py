@@ -16,11 +16,13 @@ _MOST_EVIDENCE, _CLEAR_EVIDENCE, _MOST_GENERAL = 8.0, 4.0, 5.0
 """Log odds. A place that is clearly heard overrules the general detector."""
 _MOST_FALL = 2.5
 """In one second, so that talk in a pause of the TV does not turn the sensor off."""
-_UNAIDED_SHARE = 0.55
-"""Of a source's strength, when nothing else speaks for it: a chair that was heard in the lesson matches a little."""
+_DISTINCT_SHARE, _AIDED_SHARE = 0.55, 0.25
+"""Of a source's strength, without and with the general detector: a chair heard in the lesson matches a little."""
+_FAINT_SHARE, _FAINT_FOR_S = 0.7, 12
+"""Of the least threshold. Under loud talk a TV matches faintly, which counts for a while after a distinct match."""
 _LIVELY = 0.4
-_SURE_GENERAL = 0.6
-_MOVED_AFTER_S, _BACK_AFTER_S = 20, 5
+_SURE_GENERAL, _STEADY_SHARE = 0.5, 0.55
+_MOVED_AFTER_S, _BACK_AFTER_S = 30, 5
 
 
 class Tracker:
@@ -31,7 +33,7 @@ class Tracker:
         self._leaning = np.zeros((len(profile.sources), len(STRETCHES)), np.float32)
         self._evidence = 0.0
         self._stranger: Floats = np.zeros_like(profile.sources[0].signature)
-        self._strange_s = self._known_s = 0
+        self._strange_s = self._known_s = self._trusting_s = 0
         self.moved = False
         """Whether a loudspeaker plays from an unknown place, and no known one has played since."""
         self.heard: int | None = None
@@ -40,6 +42,7 @@ class Tracker:
     def step(self, example: Example | None, general: float) -> float:
         """Take the next second, and return the probability of media."""
         self._evidence *= _MEMORY
+        self._trusting_s = max(0, self._trusting_s - 1)
         self.heard = None
         if example:
             self._weigh(example)
@@ -50,39 +53,43 @@ class Tracker:
         return sigmoid(evidence + min(max(odds, -limit), limit))
 
     def _weigh(self, example: Example) -> None:
-        scores = likeness(example.signature.ravel(), self._profile.patterns).reshape(self._leaning.shape)
-        # Earlier seconds choose the stretch. The best of five for this one would favour chance.
-        chosen = self._leaning.argmax(axis=1).tolist()
-        self._leaning *= 0.95
-        self._leaning += scores
-        unaided = _UNAIDED_SHARE * (1 - example.general) * (self._evidence < _CLEAR_EVIDENCE)
-        margins = [
-            float(scores[index, chosen[index]]) - max(source.threshold, unaided * source.strength)
-            for index, source in enumerate(self._profile.sources)
-        ]
-        margin = max(margins)
-        if margin > _CLEAR_EVIDENCE:
+        index, score = self._best_match(example)
+        source = self._profile.sources[index]
+        share = _DISTINCT_SHARE + (_AIDED_SHARE - _DISTINCT_SHARE) * example.general
+        distinct, faint = max(source.least_threshold, share * source.strength), _FAINT_SHARE * source.least_threshold
+        if score < faint:
+            step = max((score - faint) * min(1, example.activity / _LIVELY), -_MOST_FALL)
+        else:
+            step = score - faint if self._trusting_s else max(score - distinct, 0)
+        if step > _CLEAR_EVIDENCE:
             self._evidence = max(self._evidence, 0)
-        self._evidence += margin if margin > 0 else max(margin * min(1, example.activity / _LIVELY), -_MOST_FALL)
-        self._evidence = min(max(self._evidence, -_MOST_EVIDENCE), _MOST_EVIDENCE)
-        if margin > 0 and self._evidence > _CLEAR_EVIDENCE:
-            self.heard = margins.index(margin)
+        self._evidence = min(max(self._evidence + step, -_MOST_EVIDENCE), _MOST_EVIDENCE)
+        if score > distinct and self._evidence > _CLEAR_EVIDENCE:
+            self.heard, self._trusting_s = index, _FAINT_FOR_S
             self._strange_s, self._known_s = 0, self._known_s + 1
             self.moved &= self._known_s < _BACK_AFTER_S
         elif example.audible and self._evidence < 0:
             self._known_s = 0
-            self._watch_stranger(example)
+            self._watch_stranger(example, source.strength)
 
-    def _watch_stranger(self, example: Example) -> None:
-        """Count the seconds that sound like a loudspeaker and stay at one place."""
-        if example.general < _SURE_GENERAL:
-            self._strange_s = max(0, self._strange_s - 1)
-            return
-        if not self._strange_s:
-            self._stranger[:] = 0
-        steady = likeness(example.signature.ravel(), self._stranger.reshape(1, -1)).item() > 2
-        self._stranger *= 0.95
-        self._stranger += example.signature
-        self._strange_s = min(self._strange_s + (steady or not self._strange_s), _MOVED_AFTER_S)
+    def _best_match(self, example: Example) -> tuple[int, float]:
+        """Return the index of the source that is most alike, and its likeness."""
+        scores = likeness(example.signature.ravel(), self._profile.patterns).reshape(self._leaning.shape)
+        # Earlier seconds choose the stretch. The best of five for this one would favour chance.
+        chosen = [float(row[stretch]) for row, stretch in zip(scores, self._leaning.argmax(axis=1), strict=True)]
+        self._leaning *= 0.95
+        self._leaning += scores
+        return chosen.index(max(chosen)), max(chosen)
+
+    def _watch_stranger(self, example: Example, strength: float) -> None:
+        """Count the seconds that sound like a loudspeaker, and stay at one place as steadily as one."""
+        steady = False
+        if example.general >= _SURE_GENERAL:
+            steady = (
+                likeness(example.signature.ravel(), self._stranger.reshape(1, -1)).item() > _STEADY_SHARE * strength
+            )
+            self._stranger *= 0.9
+            self._stranger += example.signature
+        self._strange_s = min(max(self._strange_s + (1 if steady else -1), 0), _MOVED_AFTER_S)
         if self._strange_s == _MOVED_AFTER_S and not self.moved:
             self.moved = all(correlation(self._stranger, other) < SAME_PLACE for other in self._profile.backgrounds)

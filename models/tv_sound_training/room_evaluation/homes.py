@@ -92,7 +92,7 @@ def chime(rng: Generator, home: Home, room_response: Floats) -> Floats:
         pitch_hz = dsp.log_uniform(rng, 420, 1400)
         phase = 2 * np.pi * pitch_hz * time * (1 + glide * time / 2)
         note = sum(np.sin(phase * ratio) / rank for rank, ratio in enumerate(partials, 1)) * np.exp(-time / decay_s)
-        dsp.add(sound, dsp.faded(note, dsp.log_uniform(rng, 0.001, 0.02)), int(start))
+        dsp.add(sound, dsp.faded(note.astype(np.float32), dsp.log_uniform(rng, 0.001, 0.02)), int(start))
     response = room_response / np.linalg.norm(room_response[0]) * dsp.gain(rng.uniform(-25, -8))
     for row in response:
         row[rng.integers(3)] += rng.uniform(0.5, 1)

@@ -105,7 +105,7 @@ def _mistakes(heard: dict[str, Heard], linked: Profile) -> Figures:
 def _moves(profile: Profile, heard: dict[str, Heard]) -> Figures:
     def noticed(name: str) -> bool:
         room = Room(profile)
-        states(room, heard[name][:60])
+        states(room, heard[name][:120])
         return room.status.phase is RoomPhase.MOVED
 
     room = Room(profile)

@@ -42,7 +42,7 @@ _MISHAP_ROWS = {
     "seated/talked_over": "... after they talked all through the lesson, as loud as the TV",
     "seated/mistaken": "... after they were taught as the TV",
     "seated/mistaken_both": "... after they were taught as the TV, and others as not the TV",
-    "moved/noticed": "Homes in which a moved TV is noticed within a minute",
+    "moved/noticed": "Homes in which a moved TV is noticed within two minutes",
     "moved/false": "Recordings in which a move is reported, and there was none",
     "two/new": "Time on for a second source",
     "two/old": "Time on for the first, once the second is learned",

@@ -28,6 +28,7 @@ from tests.agent.room.acoustics import (
 from tv_sound_agent import contract
 from tv_sound_agent.contract import Action, RoomPhase, RoomStatus, Speaker
 from tv_sound_agent.room import Room, store
+from tv_sound_agent.room.signature import likeness
 
 
 @pytest.mark.parametrize("microphones", [1, 2])
@@ -45,6 +46,19 @@ def test_the_sensor_holds_through_a_pause_with_talk_and_then_lets_go(room):
     states = play(room, [*heard(TV, 0.1, 1), *heard(SOFA, LIVE)[:5], *heard(TV, 0.1, 1), *heard(SOFA, LIVE)])
     assert all(states[3:45])
     assert not any(states[55:])
+
+
+def test_a_faint_match_holds_the_sensor_on_for_a_while_but_never_turns_it_on(room):
+    faint = examples(sound(TV, take=1) + 2.5 * sound(SOFA, take=1), LIVE)
+    (source,) = room.profile.sources
+    scores = [likeness(each.signature.ravel(), room.profile.patterns)[0] for each in faint]
+    faint = [each for each, score in zip(faint, scores, strict=True) if 4 < score < 0.45 * source.strength]
+    assert faint
+    room.reset()
+    assert not any(play(room, faint, 30))
+    states = play(room, [*heard(TV, LIVE, 1), *faint * 40])
+    assert states[34]
+    assert not states[55]
 
 
 def test_progress_rises_and_silence_is_refused_after_three_minutes(path):
@@ -90,9 +104,9 @@ def test_sound_from_no_one_place_is_refused():
 
 def test_a_tv_that_the_detector_doubts_needs_both_classes():
     room = Room()
-    assert press(room, Action.TEACH_TV, heard(TV, 0.2)) is RoomPhase.NOT_A_LOUDSPEAKER
+    assert press(room, Action.TEACH_TV, heard(TV, 0.25)) is RoomPhase.NOT_A_LOUDSPEAKER
     press(room, Action.TEACH_NOT_TV, heard(SOFA, LIVE))
-    assert press(room, Action.TEACH_TV, heard(TV, 0.2)) is RoomPhase.LEARNED
+    assert press(room, Action.TEACH_TV, heard(TV, 0.25)) is RoomPhase.LEARNED
     assert turns_on(room, TV, 0.2)
 
 
@@ -153,7 +167,7 @@ def test_forgetting_lasts(room, path):
 def test_a_move_falls_back_to_the_general_detector_until_the_tv_is_back(room, caplog):
     room.recent.add(sound(TV, take=1).T)
     assert room.who_spoke() is Speaker.TV
-    assert play(room, heard(SPEAKER, LOUDSPEAKER), 30)[-1]
+    assert play(room, heard(SPEAKER, LOUDSPEAKER), 45)[-1]
     assert (room.status.phase, room.status.can_attribute) == (RoomPhase.MOVED, False)
     assert room.who_spoke() is Speaker.UNKNOWN
     assert [record.levelno for record in caplog.records] == [logging.WARNING]
