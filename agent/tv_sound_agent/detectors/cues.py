@@ -9,6 +9,7 @@ from ..features import LEAD_IN, Floats, Second, mel_filters, power
 from .yamnet import RADIO, TELEVISION, Yamnet
 
 BANDS = 64
+FILTERS = mel_filters(BANDS, 50, 7400)
 _FIRST_VOICE_BAND = 6
 """About 240 Hz. Hum and rumble below it do not set the level."""
 
@@ -44,7 +45,7 @@ class Cues(NamedTuple):
 
 def band_powers(second: Second) -> Floats:
     """Return (FRAMES, BANDS) of mel power at the first microphone."""
-    return power(second.spectrum[0]) @ mel_filters(BANDS, 50, 7400)
+    return power(second.spectrum[0]) @ FILTERS
 
 
 def voice_power(bands: Floats) -> Floats:

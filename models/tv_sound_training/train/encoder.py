@@ -14,12 +14,13 @@ from tv_sound_agent.detectors.default import EVIDENCE
 from tv_sound_agent.features import FRAMES, Floats
 
 from .. import datasets
+from ..augment import Augmenter
 from ..datasets import CLIP_S, Workshop
 from ..files import Arrays, load_arrays
 from . import export, fitting
 
 NAME = "default-encoder"
-_SHARDS, _EPOCHS = 20, 20
+_SHARDS, _EPOCHS = 30, 20
 _BATCH, _STEPS = 48, 400
 
 
@@ -28,9 +29,9 @@ def train(workshop: Workshop, out: Path) -> None:
     names = ("log_bands", "media", "audible")
     data = load_arrays(workshop.shards(datasets.clip, "train", _SHARDS, 1000), *names)
     held = load_arrays(workshop.shards(datasets.clip, "validation", 1, 1000), *names)
-    validation = _examples(held, slice(None), datasets.bands_of(held["log_bands"]))
+    validation = _examples(datasets.bands_of(held["log_bands"]), held["media"], held["audible"])
     model = _network()
-    model.compile(fitting.cosine_adam(3e-3, _EPOCHS * _STEPS, 0.05), _loss, jit_compile=False)
+    model.compile(fitting.cosine_adam(3e-3, _EPOCHS * _STEPS, 0.15), _loss, jit_compile=False)
     fitting.fit(workshop, NAME, model, lambda rng: _batches(rng, data), validation, epochs=_EPOCHS, steps=_STEPS)
 
     picture = keras.Input((1, FRAMES, cues.BANDS), name="picture")
@@ -65,23 +66,13 @@ def _loss(truth: Any, output: Any) -> Any:
     return ops.mean(whole) + ops.mean(ops.binary_crossentropy(truth[..., 1:], output[..., 2:], from_logits=True))
 
 
-def _examples(data: Arrays, rows: Any, bands: Floats) -> fitting.Batch:
-    audible = data["audible"][rows]
-    media = np.broadcast_to(data["media"][rows, None, None], (*audible.shape[:2], 1))
-    return cues.picture(bands).reshape(-1, FRAMES, cues.BANDS), np.concatenate([media, audible], -1).reshape(-1, 3)
+def _examples(bands: Floats, media: Any, audible: Floats) -> fitting.Batch:
+    truth = np.dstack([np.repeat(media[:, None], CLIP_S, axis=1), audible]).astype(np.float32)
+    return cues.picture(bands).reshape(-1, FRAMES, cues.BANDS), truth.reshape(-1, truth.shape[-1])
 
 
 def _batches(rng: Generator, data: Arrays) -> Iterator[fitting.Batch]:
-    """Yield clips that are recoloured as by another microphone, shifted in time, and at times laid over chores."""
-    chores = np.flatnonzero((data["media"] == 0) & ~data["audible"].any(axis=(1, 2)))
-    knots = np.maximum(0, 1 - np.abs(np.linspace(0, 9, cues.BANDS) - np.arange(10)[:, None]))
+    augmenter, media = Augmenter(rng, data), np.arange(_BATCH) % 2 == 0
     while True:
-        rows = fitting.balanced_rows(rng, data["media"], _BATCH)
-        colour = rng.normal(0, 0.4, (_BATCH, 10)) @ knots + rng.normal(0, 0.15, (_BATCH, cues.BANDS))
-        bands = datasets.bands_of(data["log_bands"][rows]) * np.exp(colour, dtype=np.float32)[:, None, None]
-        mixed = bands[::3]
-        other = datasets.bands_of(data["log_bands"][rng.choice(chores, len(mixed))])
-        evening_out = cues.voice_power(mixed).mean(1, keepdims=True) / cues.voice_power(other).mean(1, keepdims=True)
-        mixed += other * (evening_out * 10 ** rng.uniform(-3.5, -1, evening_out.shape).astype(np.float32))
-        bands = np.roll(bands.reshape(_BATCH, -1, cues.BANDS), rng.integers(-20, 21), axis=1).reshape(bands.shape)
-        yield _examples(data, rows, bands)
+        bands, audible = zip(*(augmenter.draw(media=label) for label in media), strict=True)
+        yield _examples(np.stack(bands), media, np.stack(audible))

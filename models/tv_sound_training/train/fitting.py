@@ -1,6 +1,7 @@
 """A seeded training loop that resumes after an interruption."""
 
 from collections.abc import Callable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -37,9 +38,8 @@ def fit(
     if losses:
         model.load_weights(last)
     while len(losses) < epochs and not (patience and losses and len(losses) - np.argmin(losses) > patience):
-        model.reset_metrics()
-        for _, batch in zip(range(steps), batches(workshop.rng(name, len(losses))), strict=False):
-            training_loss = model.train_on_batch(*batch)
+        epoch = islice(batches(workshop.rng(name, len(losses))), steps)
+        training_loss = np.mean([model.train_on_batch(*batch) for batch in epoch])
         losses.append(float(model.evaluate(*validation, batch_size=200, verbose=0)))
         print(f"{name}: epoch {len(losses)} of {epochs}, loss {training_loss:.4f}, validation {losses[-1]:.4f}")
         _save(model, last)

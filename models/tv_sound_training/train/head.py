@@ -18,7 +18,8 @@ from ..files import Arrays, load_arrays
 from . import encoder, export, fitting
 
 NAME = "default-head"
-SHARDS, _EPOCHS = 1, 4
+_SHARDS, _EPOCHS = 8, 8
+_MISLED, _BIAS = 0.3, 1.5
 _UNITS, _BATCH, _STEPS = 24, 64, 100
 _JOINED = 3
 """Episodes to a training sequence, so that the state learns to let go of what it heard before."""
@@ -26,7 +27,7 @@ _JOINED = 3
 
 def train(workshop: Workshop, out: Path) -> None:
     """Train and export the head, on the evidence of the encoder as it was exported."""
-    data = _load(workshop.shards(datasets.episode, "train", SHARDS, 200), out)
+    data = _load(workshop.shards(datasets.episode, "train", _SHARDS, 200), out)
     held = _load(workshop.shards(datasets.episode, "validation", 1, 200), out)
     validation = next(_batches(workshop.rng(NAME), held, 1000))
     model = _network(streaming=False)
@@ -62,12 +63,20 @@ def _network(*, streaming: bool) -> keras.Model:
 
 def _batches(rng: Generator, data: Arrays, size: int = _BATCH) -> Iterator[fitting.Batch]:
     """Yield joined episodes, some without YAMNet and some without their second microphone."""
+    pairs = np.flatnonzero(data["context"][:, 1:, cues.PLACE.start].all(axis=1))
     while True:
         rows = rng.integers(len(data["playing"]), size=(size, _JOINED))
+        evidence, context, playing = (data[name][rows] for name in ("evidence", "context", "playing"))
+        # Place is easier to read in a simulated room than in a real one, where a phone is carried about and a reader
+        # sits quite still. Giving some episodes another's place cues bounds the trust that the head puts in them.
+        misled = (rng.random(rows.shape) < _MISLED) & context[..., cues.PLACE.start].any(axis=-1)
+        others = data["context"][rng.choice(pairs, misled.sum())]
+        context[misled, :, cues.PLACE] = others[..., cues.PLACE] * context[misled][..., cues.PLACE.start, None]
+        # Likewise the encoder, which knows only simulated sound, will be biased in a real home. YAMNet knows real sound.
+        evidence[..., 0] += rng.normal(0, _BIAS, (*rows.shape, 1)) * context[..., cues.HEARD]
+        context[rng.random(size) < 0.35, ..., cues.YAMNET] = 0
+        context[rng.random(size) < 0.15, ..., cues.PLACE] = 0
         evidence, context, playing = (
-            data[name][rows].reshape(size, _JOINED * datasets.EPISODE_S, -1)
-            for name in ("evidence", "context", "playing")
+            each.reshape(size, _JOINED * datasets.EPISODE_S, -1) for each in (evidence, context, playing)
         )
-        context[rng.random(size) < 0.35, :, cues.YAMNET] = 0
-        context[rng.random(size) < 0.15, :, cues.PLACE] = 0
         yield {"evidence": evidence, "context": context}, playing

@@ -16,10 +16,10 @@ from ..datasets import PAPER_SCENE_S, Workshop
 from ..files import Arrays
 from . import export, fitting, papers
 
-_UTTERANCE_S, _BATCH, _FRAMES, _UNITS, _FILTERS = 5, 128, 100, 32, 4
+_UTTERANCE_S, _BATCH, _FRAMES, _UNITS, _FILTERS = 5, 32, 100, 32, 8
 _BRANCHES = {"first": (64, 1, 3), "second": (64, 25, 3), "correlation": (7, 25, 1)}
 """For each input: its width, and its pooling in time and along that width."""
-_EPOCHS, _STEPS = 30, 15
+_EPOCHS, _STEPS = 25, 40
 
 
 def train(workshop: Workshop, out: Path) -> None:
@@ -55,11 +55,10 @@ def _network(features: tuple[str, ...], seconds: int) -> keras.Model:
         width, time_pool, width_pool = _BRANCHES[key]
         frames = _FRAMES // time_pool
         # Each second is convolved alone, so that training and streaming see the same edges.
-        x = layers.Conv2D(_FILTERS, 3, padding="same", name=f"{key}_conv")(
-            ops.reshape(inputs[key], (-1, _FRAMES, width, 1))
-        )
+        x = ops.reshape(inputs[key], (-1, _FRAMES, width, 1))
+        x = layers.Conv2D(_FILTERS, 3, (1, 1 if key == "correlation" else 2), "same", name=f"{key}_conv")(x)
         x = layers.ReLU()(layers.MaxPooling2D((time_pool, width_pool))(x))
-        x = ops.reshape(x, (-1, seconds * frames, width // width_pool * _FILTERS))
+        x = ops.reshape(x, (-1, seconds * frames, x.shape[2] * _FILTERS))
         x = layers.Dropout(0.1)(layers.Dense(_UNITS, activation="relu", name=f"{key}_dense")(x))
         before = inputs["state"][:, index * _UNITS : (index + 1) * _UNITS] if streaming else None
         # The update gate starts nearly shut, or the GRU would forget within a few frames.
