@@ -29,7 +29,7 @@ class Teacher(NamedTuple):
     with_both_classes: float
 
 
-LINK, USER = Teacher(0.6, 0.3), Teacher(0.35, 0.2)
+LINK, USER = Teacher(0.6, 0.3), Teacher(0.35, 0.25)
 INSISTENT_USER = Teacher(0.35, 0)
 """A mistake is seldom made twice, and some loudspeakers sound like a person to the general detector."""
 

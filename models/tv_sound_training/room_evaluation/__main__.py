@@ -33,7 +33,7 @@ class Split(StrEnum):
 
 def main(
     corpus: Annotated[Path, Option(exists=True, help="The training corpus.")],
-    work: Annotated[Path, Option(help="Keeps the recordings (2 GB) and the results.")] = Path(".cache/training"),
+    work: Annotated[Path, Option(help="Keeps the recordings (3.4 GB) and the results.")] = Path(".cache/training"),
     seed: Annotated[int, Option(help="The homes of seed 0 were used for tuning.")] = 1,
     split: Split = Split.TEST,
     homes: Annotated[int, Option(min=1, help="Homes with two microphones; the other kinds get fewer.")] = 24,

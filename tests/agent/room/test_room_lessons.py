@@ -104,9 +104,9 @@ def test_sound_from_no_one_place_is_refused():
 
 def test_a_tv_that_the_detector_doubts_needs_both_classes():
     room = Room()
-    assert press(room, Action.TEACH_TV, heard(TV, 0.25)) is RoomPhase.NOT_A_LOUDSPEAKER
+    assert press(room, Action.TEACH_TV, heard(TV, 0.3)) is RoomPhase.NOT_A_LOUDSPEAKER
     press(room, Action.TEACH_NOT_TV, heard(SOFA, LIVE))
-    assert press(room, Action.TEACH_TV, heard(TV, 0.25)) is RoomPhase.LEARNED
+    assert press(room, Action.TEACH_TV, heard(TV, 0.3)) is RoomPhase.LEARNED
     assert turns_on(room, TV, 0.2)
 
 
