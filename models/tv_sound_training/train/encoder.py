@@ -20,8 +20,9 @@ from ..files import Arrays, load_arrays
 from . import export, fitting
 
 NAME = "default-encoder"
-_SHARDS, _EPOCHS = 30, 20
-_BATCH, _STEPS = 48, 400
+_SHARDS, _BATCH, _STEPS = 30, 48, 400
+_CYCLES = ((NAME, 3e-3, 20), (f"{NAME}-restart", 1.5e-3, 17))
+"""Each with its peak learning rate and its epochs."""
 
 
 def train(workshop: Workshop, out: Path) -> None:
@@ -31,8 +32,9 @@ def train(workshop: Workshop, out: Path) -> None:
     held = load_arrays(workshop.shards(datasets.clip, "validation", 1, 1000), *names)
     validation = _examples(datasets.bands_of(held["log_bands"]), held["media"], held["audible"])
     model = _network()
-    model.compile(fitting.cosine_adam(3e-3, _EPOCHS * _STEPS, 0.15), _loss, jit_compile=False)
-    fitting.fit(workshop, NAME, model, lambda rng: _batches(rng, data), validation, epochs=_EPOCHS, steps=_STEPS)
+    for name, peak_rate, epochs in _CYCLES:
+        model.compile(fitting.cosine_adam(peak_rate, epochs * _STEPS, 0.15), _loss, jit_compile=False)
+        fitting.fit(workshop, name, model, lambda rng: _batches(rng, data), validation, epochs=epochs, steps=_STEPS)
 
     picture = keras.Input((1, FRAMES, cues.BANDS), name="picture")
     step = keras.Model({"picture": picture}, {"output": model(picture[:, 0])})

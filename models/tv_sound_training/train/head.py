@@ -18,7 +18,7 @@ from ..files import Arrays, load_arrays
 from . import encoder, export, fitting
 
 NAME = "default-head"
-_SHARDS, _EPOCHS = 8, 8
+_SHARDS, _EPOCHS = 8, 16
 _MISLED, _BIAS = 0.3, 1.5
 _UNITS, _BATCH, _STEPS = 24, 64, 100
 _JOINED = 3
