@@ -8,6 +8,7 @@ from typing import Any
 
 import keras
 import tensorflow as tf
+from tensorflow.lite.tools import flatbuffer_utils
 
 from tv_sound_agent.detectors.network import FRONT_END, MANIFEST_VERSION
 
@@ -49,5 +50,13 @@ def write_network(
             (out, quantising.convert(), quantisation),
         ):
             folder.mkdir(parents=True, exist_ok=True)
-            (folder / f"{name}.tflite").write_bytes(content)
+            (folder / f"{name}.tflite").write_bytes(_without_names(content))
             write_manifest(workshop, folder, name, parameters=step.count_params(), quantisation=kind)
+
+
+def _without_names(content: bytes) -> bytes:
+    """Drop the tensors' names, which are much of an unrolled network. The signature names the inputs and outputs."""
+    model = flatbuffer_utils.read_model_from_bytearray(bytearray(content))
+    for tensor in model.subgraphs[0].tensors:
+        tensor.name = ""
+    return bytes(flatbuffer_utils.convert_object_to_bytearray(model))

@@ -72,7 +72,7 @@ def _batches(rng: Generator, data: Arrays, size: int = _BATCH) -> Iterator[fitti
         misled = (rng.random(rows.shape) < _MISLED) & context[..., cues.PLACE.start].any(axis=-1)
         others = data["context"][rng.choice(pairs, misled.sum())]
         context[misled, :, cues.PLACE] = others[..., cues.PLACE] * context[misled][..., cues.PLACE.start, None]
-        # Likewise the encoder, which knows only simulated sound, will be biased in a real home. YAMNet knows real sound.
+        # Likewise the encoder, which knows only simulated sound, will be biased in a real home.
         evidence[..., 0] += rng.normal(0, _BIAS, (*rows.shape, 1)) * context[..., cues.HEARD]
         context[rng.random(size) < 0.35, ..., cues.YAMNET] = 0
         context[rng.random(size) < 0.15, ..., cues.PLACE] = 0

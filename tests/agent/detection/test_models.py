@@ -42,8 +42,9 @@ def heard(pipeline, sound, block=RATE):
 
 def test_scores_use_nothing_later_and_do_not_depend_on_block_size(model):
     pipeline = Pipeline(Settings(model=model))
-    whole = heard(pipeline, TV[: 8 * RATE], 8 * RATE)
-    assert heard(pipeline, TV[: 5 * RATE], 777) == whole[:5]
+    sound = np.concatenate([TALK[: 3 * RATE], TV[: 5 * RATE]])
+    whole = heard(pipeline, sound, 8 * RATE)
+    assert heard(pipeline, sound[: 5 * RATE], 777) == whole[:5]
     assert all(0 <= state.score <= 1 for state in whole)
     assert len({state.score for state in whole}) > 1
 
