@@ -156,9 +156,9 @@ class State:
 class Settings:
     """How scores become on and off. The agent publishes, retained, the ones in force."""
 
-    on_threshold: float = 0.6
-    off_threshold: float = 0.25
-    on_delay_s: float = 3.0
+    on_threshold: float = 0.5
+    off_threshold: float = 0.35
+    on_delay_s: float = 4.0
     off_delay_s: float = 6.0
     min_level_dbfs: float = -70.0
     model: str = "default"

@@ -79,8 +79,8 @@ class Listener:
         self._peak_db = -math.inf
         self._places: Floats | None = None
 
-    def step(self, second: Second) -> Cues:
-        """Return the cues of the next second."""
+    def step(self, second: Second, yamnet_every_s: int = YAMNET_EVERY_S) -> Cues:
+        """Return the cues of the next second. YAMNet waits for its turn, and then for one of the louder seconds."""
         context = np.zeros(CONTEXT, np.float32)
         self._peak_db -= _PEAK_FALL_DB
         self._since_yamnet_s += 1
@@ -92,7 +92,7 @@ class Listener:
         context[HEARD], context[UNDER_PEAK] = 1, min(self._peak_db - level_db, 40) / 20
         if len(second.samples) > 1:
             self._compare_place(second, context[PLACE])
-        if self._yamnet and self._since_yamnet_s >= YAMNET_EVERY_S and self._peak_db - level_db < _YAMNET_UNDER_PEAK_DB:
+        if self._yamnet and self._since_yamnet_s >= yamnet_every_s and self._peak_db - level_db < _YAMNET_UNDER_PEAK_DB:
             self._since_yamnet_s = 0
             context[YAMNET] = [1, *(self._yamnet.hear(second)[_YAMNET_CLASSES].clip(-12) / 4 + 1.5)]
         return Cues(bands, context)
