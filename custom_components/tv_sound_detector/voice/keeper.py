@@ -146,7 +146,8 @@ class Keeper:
             persistent_notification.async_create(
                 self._hass,
                 f"TV sound went on for longer than the longest closure, so {as_text(self.satellite.name)} has its "
-                "voice back until the sound stops. If no TV plays, press *Teach: this is not the TV* on the detector.",
+                "voice back until the sound stops. If no TV plays, teach the detector its room: what the TV sounds "
+                "like, and that this is not the TV.",
                 "The voice gate has opened",
                 f"{DOMAIN}_{self.satellite.reference}",
             )
