@@ -1,6 +1,7 @@
 """Chains features, detector, room and decision. Files and microphones both go through here."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -8,7 +9,9 @@ from . import channels, detectors
 from .contract import Microphone, Reason, Settings, Speaker, State
 from .decision import Decision
 from .features import SILENCE_DBFS, Floats, Second, Seconds
-from .room import Room
+
+if TYPE_CHECKING:  # Slow to import, and `detect` seldom has a room.
+    from .room import Room
 
 _OWN_SOUND_DBFS = -60.0
 _FORGET_AFTER_S = 8
@@ -26,7 +29,7 @@ class Reading:
 class Pipeline:
     """Takes 16 kHz blocks of any size, and gives one reading for each finished second."""
 
-    def __init__(self, settings: Settings, room: Room | None = None) -> None:
+    def __init__(self, settings: Settings, room: "Room | None" = None) -> None:
         self._settings = settings
         self._room = room
         self._detector = detectors.load(settings.model)

@@ -159,7 +159,7 @@ class Settings:
     on_threshold: float = 0.5
     off_threshold: float = 0.35
     on_delay_s: float = 4.0
-    off_delay_s: float = 6.0
+    off_delay_s: float = 7.0
     min_level_dbfs: float = -70.0
     model: str = "default"
 

@@ -1,5 +1,6 @@
 """The `tv-sound-agent` command. Each command imports what it needs when it runs, so that all of them start fast."""
 
+import gc
 import logging
 import os
 import sys
@@ -20,3 +21,5 @@ def main() -> None:
         app()
     except AgentError as error:
         sys.exit(f"Error: {error}")
+    finally:
+        gc.freeze()  # Collecting what the imports made, only to exit, would take a tenth of a short run.

@@ -31,8 +31,9 @@ def detect(
     if plot:
         _check_plot(plot, len(files))
         from .plot import Spectrogram, draw
+    if room:
+        from ..room import Room
     from ..pipeline import Pipeline
-    from ..room import Room
     from ..sources.files import Recording
 
     settings = Settings(model=model)
