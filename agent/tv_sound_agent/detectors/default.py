@@ -24,6 +24,12 @@ class Default:
         self._encoder, self._head = Network("default-encoder", weights), Network("default-head", weights)
         self.reset()
 
+    def reset(self) -> None:
+        """Forget all that was heard."""
+        self._head.reset()
+        self._logit = 0.0
+        self._listener = cues.Listener(self._yamnet)
+
     def score(self, second: Second) -> float:
         """Return the head's probability."""
         patience = _PATIENCE_WHEN_SURE if abs(self._logit) > _SURE_LOGIT else 1
@@ -31,9 +37,3 @@ class Default:
         evidence = _NO_EVIDENCE if bands is None else self._encoder.run(picture=cues.picture(bands))
         self._logit = float(self._head.run(evidence=evidence, context=context)[0])
         return sigmoid(self._logit)
-
-    def reset(self) -> None:
-        """Forget all that was heard."""
-        self._head.reset()
-        self._logit = 0.0
-        self._listener = cues.Listener(self._yamnet)
