@@ -24,6 +24,7 @@ class Seconds:
     """Regroups blocks of any size into whole seconds, each with its lead-in."""
 
     def __init__(self, channels: int) -> None:
+        self.channels = channels
         self._buffer = np.zeros((channels, LEAD_IN + RATE), np.float32)
         self._filled = LEAD_IN
         self._first = True
@@ -42,11 +43,6 @@ class Seconds:
                 second = self._buffer - offset
                 self._buffer[:, :LEAD_IN], self._filled = self._buffer[:, RATE:], LEAD_IN
                 yield second
-
-    @property
-    def unfinished(self) -> Floats:
-        """The second now being heard, as (channels, LEAD_IN + samples so far)."""
-        return self._buffer[:, : self._filled]
 
 
 class Second:

@@ -56,7 +56,7 @@ class Pipeline:
             self._room.recent.add(block)
         if playback is not None:
             block = np.column_stack([block, playback])
-        if self._seconds is None or len(self._seconds.unfinished) != block.shape[1]:
+        if self._seconds is None or self._seconds.channels != block.shape[1]:
             self._seconds = Seconds(block.shape[1])
         if playback is None:
             return [self._read(rows, own_sound=False) for rows in self._seconds.feed(block)]

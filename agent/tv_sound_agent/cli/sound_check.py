@@ -50,7 +50,7 @@ def _listen(
             time.sleep(_REDRAW_S)
             if (block := read()) is None or not len(block.microphones):
                 continue
-            if seconds is None or len(seconds.unfinished) != len(block.channels):
+            if seconds is None or seconds.channels != len(block.channels):
                 seconds = Seconds(len(block.channels))
             heard += [(block.channels, second) for second in seconds.feed(block.microphones)]
             if redraw:
