@@ -15,6 +15,8 @@ from tv_sound_training.files import load_arrays
 from tv_sound_training.simulator import dsp, rooms, scenes
 from tv_sound_training.simulator.devices import MICROPHONES, Loudspeaker
 from tv_sound_training.simulator.home import Home
+from tv_sound_training.simulator.people import Person
+from tv_sound_training.simulator.voices import Voice
 
 ROOM = rooms.ShoeboxRoom(np.array([6, 4, 2.6]), 0.5, 1.0, np.array([2, 2, 1.2]) + rooms.array(2, 0.0858))
 SPOT = rooms.Spot(np.array([3, 2, 1.2]), 1.0, seed=1)
@@ -33,6 +35,23 @@ def test_reverberation_changes_gradually_with_movement_and_temperature():
     still, swayed, moved = (likeness(ROOM, np.array([0, metres, 0])) for metres in (0.001, 0.02, 0.5))
     assert still > 0.95 > swayed > 0.3 > moved
     assert likeness(replace(ROOM, celsius=22), None) < 0.5
+
+
+def test_a_person_drifts_and_does_not_come_back(workshop):
+    rng = workshop.rng("drift")
+    seated = [Person.draw(rng, Voice.draw(rng, workshop.sounds("train")), ROOM, SPOT) for _ in range(8)]
+    soon, later = (
+        np.mean([np.corrcoef(each.pose(0)[0, 800:4000], each.pose(lag_s)[0, 800:4000])[0, 1] for each in seated])
+        for lag_s in (0.05, 15)
+    )
+    assert soon > 0.9 > 0.7 > later
+
+
+def test_a_move_in_a_measured_room_changes_its_echoes_and_not_its_power():
+    room = rooms.MeasuredRoom([ROOM.response(SPOT)], 1)
+    still, swayed, moved = (room.response(SPOT, np.array([0, metres, 0]))[0] for metres in (0, 0.002, 0.2))
+    assert np.corrcoef(still[800:], swayed[800:])[0, 1] > 0.95 > 0.5 > np.corrcoef(still[800:], moved[800:])[0, 1]
+    assert moved.std() == pytest.approx(still.std(), rel=0.1)
 
 
 def test_a_filter_has_the_gains_of_its_curve():
@@ -58,6 +77,7 @@ def test_every_scene_is_a_recording_with_true_labels(workshop, seed, scenario, m
     assert scene.playing.tolist() == [0, 0, *[scenario in scenes.MEDIA_SCENARIOS] * 2]
     assert np.all(scene.audible[:, 0] <= scene.playing)
     assert scenario.endswith("talk") or not scene.audible[:, 1].any()
+    assert scenario in scenes.MEDIA_SCENARIOS or not scene.audible[:, 3].any()
 
 
 def test_splits_have_their_shares():

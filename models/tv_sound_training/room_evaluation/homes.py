@@ -49,6 +49,10 @@ class _MeasuredWithTv(MeasuredRoom):
     def spot(self, rng: Generator, distance_m: float) -> Spot:
         return Spot(np.zeros(3), float("nan"), int(rng.integers(1, len(self.responses))))
 
+    def response(self, spot: Spot, offset_m: Points | None = None, turn_rad: float = 0.0) -> Floats:
+        """Return the response as it was measured: nothing moves."""
+        return super().response(spot)
+
 
 def draw(rng: Generator, sounds: Sounds, corpus: Path, kind: str, index: int) -> Home:
     """Draw a home with a stereo TV, of the kind `pair`, `square`, `mirror` or `measured`."""

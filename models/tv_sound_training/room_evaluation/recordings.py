@@ -11,7 +11,7 @@ from tv_sound_agent.features import RATE, Floats
 
 from ..datasets import Workshop
 from ..files import save_arrays
-from ..simulator import dsp, people, programmes
+from ..simulator import dsp, household, people, programmes
 from ..simulator.home import FAR_M, NEAR_M, Home
 from ..simulator.rooms import Spot
 from ..simulator.sounds import Sounds
@@ -75,7 +75,7 @@ class _Studio:
                 clip = bed[:, start : start + size].copy()
                 dsp.add(clip, dsp.at_level(word, _WORD_ABOVE_TV_DB[name]), end - len(phrase))
                 if rng.random() < 0.8:
-                    chime = homes.chime(rng, self.home, seats[0].poses[0]) * dsp.gain(rng.uniform(-3, 18))
+                    chime = homes.chime(rng, self.home, seats[0].pose(0)) * dsp.gain(rng.uniform(-3, 18))
                     dsp.add(clip, chime, end + int(rng.uniform(0.03, 0.5) * RATE))
                 clips.append(self.record(clip))
             yield name, np.stack(clips)
@@ -98,8 +98,7 @@ def read(path: Path, name: str) -> Floats:
 
 
 def _record(rng: Generator, sounds: Sounds, home: Home, *, extras: bool) -> Iterator[tuple[str, Floats]]:
-    air = dsp.noise(rng, dsp.ripple(rng, 3, 1.5) - 3 * dsp.OCTAVES.clip(-3), 1, 12 * RATE)
-    fan = dsp.at_level(dsp.filtered(air, home.room.response(home.room.spot(rng, 2)))[:, RATE:], rng.uniform(-75, -58))
+    fan = household.fan(rng, home.room, 11 * RATE) * dsp.gain(rng.uniform(-75, -58))
     studio = _Studio(rng, sounds, home, fan * (rng.random() < 0.5))
     yield "lesson", studio.record(studio.tv(_LESSON_S))
     yield "not_tv", studio.record(studio.talk(_PEOPLE_M, 60))

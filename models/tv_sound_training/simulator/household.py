@@ -48,6 +48,12 @@ def room_tone(rng: Generator, microphones: int, size: int) -> Floats:
     return dsp.with_gains(tone, rng.uniform(0, 1.5) * dsp.wander(rng, size // dsp.STEP, 120))
 
 
+def fan(rng: Generator, room: Room, size: int) -> Floats:
+    """Return (microphones, size) of steady noise at 0 dB, from a place as fixed as a TV's."""
+    air = dsp.noise(rng, dsp.ripple(rng, 3, 1.5) - 3 * dsp.OCTAVES.clip(-3), 1, RATE + size)
+    return dsp.at_level(dsp.filtered(air, room.response(room.spot(rng, 2)))[:, RATE:], 0)
+
+
 def _harmonics(rng: Generator, pitch_hz: dsp.Curve) -> Floats:
     cycle = np.zeros(513, complex)
     count = int(min(25, RATE / 2.2 / pitch_hz.max()))

@@ -18,7 +18,12 @@ GENRES = {**PRODUCED, "unproduced": 0.2}
 
 def programme(rng: Generator, sounds: Sounds, size: int, genres: Mapping[str, float] = GENRES) -> Floats:
     """Return (2, size) of stereo at 0 dB: items drawn from the weighted genres, cut one after another."""
-    track, start = np.zeros((2, size), np.float32), 0
+    return stems(rng, sounds, size, genres)[:2]
+
+
+def stems(rng: Generator, sounds: Sounds, size: int, genres: Mapping[str, float]) -> Floats:
+    """Return (3, size): a programme's left and right, and its music alone."""
+    track, start = np.zeros((3, size), np.float32), 0
     while start < size:
         length = min(int(rng.uniform(12, 45) * RATE), max(size - start, RATE))
         dsp.add(track, _item(rng, sounds, length, dsp.choose(rng, genres)) * dsp.gain(rng.normal(0, 2)), start)
@@ -27,19 +32,20 @@ def programme(rng: Generator, sounds: Sounds, size: int, genres: Mapping[str, fl
 
 
 def _item(rng: Generator, sounds: Sounds, size: int, genre: str) -> Floats:
-    item = np.zeros((2, size), np.float32)
+    item = np.zeros((3, size), np.float32)
     if genre == "music":
         item += _music(rng, sounds, size)
         if rng.random() < 0.45:
-            item += _speech(rng, sounds, size, gap_s=0.5, singing=rng.random() < 0.75) * dsp.gain(rng.uniform(-6, 4))
+            voice = _speech(rng, sounds, size, gap_s=0.5, singing=rng.random() < 0.75)
+            item[:2] += voice * dsp.gain(rng.uniform(-6, 4))
     else:
         gap_s = {"dialogue": 0.7, "news": 0.25, "advert": 0.15, "unproduced": 1.2}[genre]
-        item += _speech(rng, sounds, size, gap_s, singing=False)
+        item[:2] += _speech(rng, sounds, size, gap_s, singing=False)
         if rng.random() < {"dialogue": 0.5, "news": 0.15, "advert": 0.95, "unproduced": 0}[genre]:
             item += _music(rng, sounds, size) * dsp.gain(rng.uniform(-22, -5))
         if sounds.household and genre != "unproduced" and rng.random() < 0.4:
             effects = dsp.at_level(excerpt(rng, pick(rng, sounds.household), size), rng.uniform(-25, -6))
-            item += effects * rng.uniform(0.4, 1, (2, 1)).astype(np.float32)
+            item[:2] += effects * rng.uniform(0.4, 1, (2, 1)).astype(np.float32)
     if genre != "unproduced" and rng.random() < 0.85:
         item = dsp.compress(item, rng.uniform(1.5, 6), rng.uniform(6, 20), dsp.log_uniform(rng, 0.04, 0.4))
     return dsp.at_level(item, 0)
@@ -48,7 +54,7 @@ def _item(rng: Generator, sounds: Sounds, size: int, genre: str) -> Floats:
 def _music(rng: Generator, sounds: Sounds, size: int) -> Floats:
     middle = dsp.at_level(excerpt(rng, pick(rng, sounds.music), size, rng.uniform(0.75, 1.25)), 0)
     side = np.roll(middle, rng.integers(100, 500)) * rng.uniform(0.1, 0.6)
-    return np.stack([middle + side, middle - side])
+    return np.stack([middle + side, middle - side, middle])
 
 
 def _speech(rng: Generator, sounds: Sounds, size: int, gap_s: float, *, singing: bool) -> Floats:

@@ -123,7 +123,7 @@ class ShoeboxRoom:
 
 @dataclass(frozen=True)
 class MeasuredRoom:
-    """A room known by a few measured responses, in which nothing can move."""
+    """A room known by a few measured responses."""
 
     responses: Sequence[Floats]
     microphones: int
@@ -133,8 +133,16 @@ class MeasuredRoom:
         return Spot(np.zeros(3), float("nan"), int(rng.integers(2**62)))
 
     def response(self, spot: Spot, offset_m: Points | None = None, turn_rad: float = 0.0) -> Floats:
-        """Return (microphones, taps)."""
-        return self.responses[spot.seed % len(self.responses)][: self.microphones]
+        """Return (microphones, taps). A move shifts each 10 ms as if it had left the source in a random direction."""
+        response = self.responses[spot.seed % len(self.responses)][: self.microphones]
+        if offset_m is None:
+            return response
+        taps = np.arange(response.shape[1])
+        shifts = _directions(np.random.default_rng(spot.seed), len(taps) // dsp.STEP + 2) @ offset_m / 343 * RATE
+        times = taps + np.interp(taps / dsp.STEP, np.arange(len(shifts)), shifts - shifts[0])
+        padded = fft.next_fast_len(len(taps), real=True)
+        fine = fft.irfft(fft.rfft(response, padded), padded * _OVERSAMPLING) * _OVERSAMPLING
+        return np.asarray(fine.take(np.round(times * _OVERSAMPLING).astype(int), axis=1, mode="clip"), np.float32)
 
 
 def without_colour(response: Floats) -> Floats:

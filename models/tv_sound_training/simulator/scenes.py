@@ -14,6 +14,8 @@ from .sounds import Sounds
 SCENARIOS = {"tv": 0.36, "tv_talk": 0.12, "far_talk": 0.21, "near_talk": 0.17, "chores": 0.12, "quiet": 0.02}
 """Each with its share of the training scenes."""
 MEDIA_SCENARIOS = ("tv", "tv_talk")
+SOURCES = ("tv", "person", "chores", "music")
+"""The music is the TV's."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Scene:
     playing: Floats
     """For each second, 1 while the TV is on, its pauses included."""
     audible: Floats
-    """For each second, 1 if the TV, and then if a person, stands out of the rest; (seconds, 2)."""
+    """For each second and each of `SOURCES`, 1 if it stands out of the rest."""
     level_dbfs: float
     distance_m: float
 
@@ -42,17 +44,17 @@ def scene(
     """Record one of `SCENARIOS`. The TV plays throughout or within a span, and may fall silent once for 5 s."""
     size = seconds * RATE
     tv, talk, chores = np.zeros((3, len(home.microphones.responses), size), np.float32)
+    stems = np.zeros((3, size), np.float32)
     playing, distance_m = np.zeros(seconds, np.float32), home.tv_spot.distance_m
     if scenario in MEDIA_SCENARIOS:
         start, stop = tv_span_s or (0, seconds)
         playing[start:stop] = 1
         # Bare speech from a full-range loudspeaker is a person to any listener; calling it TV would teach false alarms.
         genres = programmes.PRODUCED if home.loudspeaker.kind in ("soundbar", "hifi") else programmes.GENRES
-        programme = np.zeros((2, size), np.float32)
-        programme[:, start * RATE : stop * RATE] = programmes.programme(rng, sounds, (stop - start) * RATE, genres)
+        stems[:, start * RATE : stop * RATE] = programmes.stems(rng, sounds, (stop - start) * RATE, genres)
         if pause_at_s is not None:
-            programme[:, pause_at_s * RATE : (pause_at_s + 5) * RATE] = 0
-        tv = home.play(programme)
+            stems[:, pause_at_s * RATE : (pause_at_s + 5) * RATE] = 0
+        tv = home.play(stems[:2])
     if scenario.endswith("talk"):
         distances_m = {"far_talk": FAR_M, "near_talk": NEAR_M, "tv_talk": (0.5, FAR_M[1])}[scenario]
         group = people.gather(rng, sounds, home.room, distances_m, dsp.choose(rng, {1: 4, 2: 3, 3: 2, 5: 1}))
@@ -65,6 +67,13 @@ def scene(
         chores = household.chores(rng, sounds, home.room, size)
         chores *= dsp.gain(0 if scenario == "chores" else rng.uniform(-22, 2))
     level_dbfs, noise_db = rng.uniform(-60, -15), rng.uniform(-48, -8) if rng.random() < 0.85 else rng.uniform(-8, 3)
-    powers = np.array([np.square(part[0]).reshape(seconds, RATE).mean(axis=1) for part in (tv, talk, chores)])
-    audible = (powers[:2] > 0.15 * (powers.sum(axis=0) + dsp.gain(2 * noise_db))).T.astype(np.float32)
-    return Scene(home.record(rng, tv + talk + chores, level_dbfs, noise_db), playing, audible, level_dbfs, distance_m)
+    tv_power, *others, whole, music = (
+        np.square(part[0]).reshape(seconds, RATE).mean(axis=1) for part in (tv, talk, chores, stems, stems[2:])
+    )
+    powers = np.column_stack([tv_power, *others, tv_power * music / (whole + 1e-9)])
+    audible = (powers > 0.15 * (powers[:, :3].sum(axis=1, keepdims=True) + dsp.gain(2 * noise_db))).astype(np.float32)
+    sound = tv + talk + chores
+    if rng.random() < 0.5:
+        sound += household.fan(rng, home.room, size) * dsp.gain(noise_db)
+        noise_db -= 10
+    return Scene(home.record(rng, sound, level_dbfs, noise_db), playing, audible, level_dbfs, distance_m)
