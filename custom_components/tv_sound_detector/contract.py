@@ -157,7 +157,7 @@ class Settings:
     """How scores become on and off. The agent publishes, retained, the ones in force."""
 
     on_threshold: float = 0.5
-    off_threshold: float = 0.35
+    off_threshold: float = 0.3
     on_delay_s: float = 4.0
     off_delay_s: float = 7.0
     min_level_dbfs: float = -70.0

@@ -11,9 +11,11 @@ from tv_sound_agent.features import FFT_SIZE, FRAMES, Floats
 from .datasets import bands_of
 from .files import Arrays
 from .simulator.devices import Loudspeaker
+from .simulator.scenes import SOURCES
 from .simulator.sounds import Sounds, pick
 
-_PERSON = 1
+_PERSON = SOURCES.index("person")
+_REPLAYED = [SOURCES.index(name) for name in ("person", "tv", "chores", "music")]
 _BANDS = np.arange(cues.BANDS)
 _KNOTS = np.maximum(0, 1 - np.abs(np.linspace(0, 9, cues.BANDS) - np.arange(10)[:, None]))
 
@@ -33,7 +35,7 @@ class Augmenter:
         if replayed := media and rng.random() < 0.15:
             # The same talk then appears in both classes, so that only the loudspeaker can tell them apart.
             bands, audible = self._clip(self._talk)
-            bands, audible = _at_unit_power(bands * _small_loudspeaker(rng)), audible[:, ::-1]
+            bands, audible = _at_unit_power(bands * _small_loudspeaker(rng)), audible[:, _REPLAYED]
         else:
             bands, audible = self._clip(self._media if media else self._live)
         if replayed or rng.random() < 0.4:

@@ -24,6 +24,7 @@ from .simulator.rooms import spatialised
 from .simulator.sounds import Sounds
 
 CLIP_S, EPISODE_S, PAPER_SCENE_S = 5, 30, 15
+_EPISODE_SCENARIOS = {"tv": 0.3, "tv_talk": 0.17, "far_talk": 0.19, "near_talk": 0.16, "chores": 0.14, "quiet": 0.04}
 Example = dict[str, Any]
 
 
@@ -79,21 +80,26 @@ def clip(rng: Generator, sounds: Sounds) -> Example:
 
 
 def episode(rng: Generator, sounds: Sounds) -> Example:
-    """Return a longer scene for the default's head, in which the TV may start or stop."""
-    home = Home.draw(rng, sounds, dsp.choose(rng, {"mono": 0.35, "processed": 0.1, "pair": 0.55}))
-    scenario, change_s = dsp.choose(rng, scenes.SCENARIOS), int(rng.integers(5, EPISODE_S - 8))
-    span_s = dsp.choose(rng, {(0, EPISODE_S): 0.55, (change_s, EPISODE_S): 0.25, (0, change_s): 0.2})
-    scene = scenes.scene(rng, sounds, home, scenario, EPISODE_S, span_s)
+    """Return a longer scene for the default's head, in which the TV may start, pause or stop."""
+    home = Home.draw(rng, sounds, dsp.choose(rng, {"mono": 0.3, "processed": 0.15, "pair": 0.55}))
+    scenario, change_s = dsp.choose(rng, _EPISODE_SCENARIOS), int(rng.integers(5, EPISODE_S - 8))
+    span_s = dsp.choose(rng, {(0, EPISODE_S): 0.6, (change_s, EPISODE_S): 0.2, (0, change_s): 0.2})
+    pause_at_s = change_s if span_s == (0, EPISODE_S) and rng.random() < 0.25 else None
+    scene = scenes.scene(rng, sounds, home, scenario, EPISODE_S, span_s, pause_at_s)
     samples = twinned(rng, scene.samples) if len(scene.samples) == 1 and rng.random() < 0.2 else scene.samples
     listener = cues.Listener(_yamnet(yamnet.LOGITS))
     heard = [listener.step(second) for second in seconds_of(samples)]
     bands = np.stack(
         [np.ones((FRAMES, cues.BANDS), np.float32) if each.bands is None else each.bands for each in heard]
     )
+    if pause_at_s:
+        # The off delay bridges a pause. The score must fall in it, or the sensor would linger after a real stop.
+        scene.playing[pause_at_s + 1 : pause_at_s + 5] = 0
     return {
         "log_bands": _stored(bands),
         "context": np.stack([each.context for each in heard]),
         "playing": scene.playing,
+        "audible": scene.audible,
     }
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..features import LEAD_IN, Floats, Second, mel_filters, power
+from . import stillness
 from .yamnet import RADIO, TELEVISION, Yamnet
 
 BANDS = 64
@@ -16,23 +17,18 @@ _FIRST_VOICE_BAND = 6
 _HUSH_DBFS, _HUSH_SWING = -50.0, 1.3
 _PEAK_FALL_DB = 1.0
 
-_PLACE_BINS = slice(8, 136)
-"""250-4,250 Hz, in which the place of the source is compared."""
-_PLACE_WIDTHS = np.array([16, 40, 72])
-_PLACE_BANDS = np.repeat(np.diag(1 / _PLACE_WIDTHS), _PLACE_WIDTHS, axis=0).astype(np.float32)
-_PLACE_RENEWAL = np.array([[0.7], [0.15]], np.float32)
-
 YAMNET_EVERY_S = 5
 _YAMNET_UNDER_PEAK_DB = 6.0
 _YAMNET_CLASSES = np.array([TELEVISION, RADIO, 0, 2, 3, 5, 13, 24, 63, 132, 133, 262, 500, 501])
 """Then Speech, Conversation, Narration, Speech synthesizer, Laughter, Singing, Chatter, Music, Musical instrument,
 Background music, and Inside a small and a large room."""
 
-HEARD, UNDER_PEAK = 0, 1
-PLACE = slice(2, 12)
-YAMNET = slice(PLACE.stop, PLACE.stop + 1 + len(_YAMNET_CLASSES))
+HEARD, UNDER_PEAK, TWO_MICROPHONES = 0, 1, 2
+STILLNESS = slice(3, 3 + 2 * stillness.VIEW)
+STILLNESS_TO_TWO = slice(STILLNESS.stop - stillness.VIEW, STILLNESS.stop)
+YAMNET = slice(STILLNESS.stop, STILLNESS.stop + 1 + len(_YAMNET_CLASSES))
 CONTEXT = YAMNET.stop
-"""The layout of the context. `PLACE` and `YAMNET` each start with a 1, or are all zeros when unknown."""
+"""The layout of the context. What is unknown is zeros, and `YAMNET` starts with a 1 when it is known."""
 
 
 class Cues(NamedTuple):
@@ -77,7 +73,7 @@ class Listener:
         self._yamnet = yamnet
         self._since_yamnet_s = YAMNET_EVERY_S
         self._peak_db = -math.inf
-        self._places: Floats | None = None
+        self._stillness = stillness.Stillness()
 
     def step(self, second: Second, yamnet_every_s: int = YAMNET_EVERY_S) -> Cues:
         """Return the cues of the next second. YAMNet waits for its turn, and then for one of the louder seconds."""
@@ -86,26 +82,14 @@ class Listener:
         self._since_yamnet_s += 1
         if is_hush(second):
             return Cues(None, context)
-        bands = band_powers(second)
+        powers = power(second.spectrum[0])
+        bands = powers @ FILTERS
         level_db = 10 * math.log10(voice_power(bands).item())
         self._peak_db = max(level_db, self._peak_db)
         context[HEARD], context[UNDER_PEAK] = 1, min(self._peak_db - level_db, 40) / 20
-        if len(second.samples) > 1:
-            self._compare_place(second, context[PLACE])
+        context[TWO_MICROPHONES] = len(second.samples) > 1
+        context[STILLNESS] = self._stillness.step(second, powers)
         if self._yamnet and self._since_yamnet_s >= yamnet_every_s and self._peak_db - level_db < _YAMNET_UNDER_PEAK_DB:
             self._since_yamnet_s = 0
             context[YAMNET] = [1, *(self._yamnet.hear(second)[_YAMNET_CLASSES].clip(-12) / 4 + 1.5)]
         return Cues(bands, context)
-
-    def _compare_place(self, second: Second, cues: Floats) -> None:
-        """For each band: how far from coherent the pair is, and how far its coherence is from two recent means."""
-        pair = second.spectrum[..., _PLACE_BINS]
-        left, right = power(pair).sum(axis=1)
-        coherence = (pair[0] * pair[1].conj()).sum(axis=0) / (np.sqrt(left) * np.sqrt(right) + 1e-20)
-        if self._places is None:
-            self._places = np.stack([coherence, coherence])
-            return
-        change = coherence - self._places
-        self._places += _PLACE_RENEWAL * change
-        distances = np.concatenate([1 - power(coherence)[None], power(change)]) @ _PLACE_BANDS
-        cues[0], cues[1:] = 1, np.log10(np.maximum(distances, 1e-3)).ravel() + 1

@@ -7,11 +7,17 @@ from typing import Annotated
 import typer
 from typer import Option
 
+from tv_sound_agent.detectors.slst import VARIANTS
+from tv_sound_agent.detectors.yamnet_lstm import ENSEMBLE_HEADS
 from tv_sound_agent.errors import AgentError
 
 from ..datasets import Workshop
 from . import recordings, report, simulated
-from .runs import WITHOUT_YAMNET, all_models
+from .runs import all_models
+
+_TWINS = {"default": "default-head", "yamnet-lstm": "yamnet-lstm", "ensemble": ENSEMBLE_HEADS[-1]}
+_TWINS |= {name: name for name in VARIANTS}
+"""For each model with a network, the one that training writes last."""
 
 
 def main(
@@ -46,8 +52,7 @@ def _simulated(workshop: Workshop, models: list[str], scenes: int, hours: float,
     runs = simulated.test_scenes(workshop, models, scenes)
     sections = ["## Simulated homes\n", *report.overall(runs, models, "scenario", out / "simulated.png")]
     sections += [*(report.breakdown(runs, models, fact) for fact in runs[0].facts), report.slst_table(runs)]
-    if workshop.float_models.exists():
-        networks = [model for model in models if model not in (WITHOUT_YAMNET, "ebm", "yamnet-tv")]
+    if networks := [model for model in models if (workshop.float_models / f"{_TWINS.get(model)}.tflite").exists()]:
         sections.append(report.quantisation(simulated.float_twins(workshop, networks, scenes // 10), networks))
     else:
         sections.append("Quantised against float needs the work folder of a training run.\n")

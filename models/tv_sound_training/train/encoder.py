@@ -20,9 +20,10 @@ from ..files import Arrays, load_arrays
 from . import export, fitting
 
 NAME = "default-encoder"
-_SHARDS, _BATCH, _STEPS = 30, 48, 400
-_CYCLES = ((NAME, 3e-3, 20), (f"{NAME}-restart", 1.5e-3, 17))
+_SHARDS, _BATCH, _STEPS = 32, 48, 400
+_CYCLES = ((3e-3, 20), (1.5e-3, 17), (1.2e-3, 26))
 """Each with its peak learning rate and its epochs."""
+_FLAG_WEIGHTS = np.array([[0.4], [0.4], [0.15], [0.15]], np.float32)
 
 
 def train(workshop: Workshop, out: Path) -> None:
@@ -32,7 +33,8 @@ def train(workshop: Workshop, out: Path) -> None:
     held = load_arrays(workshop.shards(datasets.clip, "validation", 1, 1000), *names)
     validation = _examples(datasets.bands_of(held["log_bands"]), held["media"], held["audible"])
     model = _network()
-    for name, peak_rate, epochs in _CYCLES:
+    for cycle, (peak_rate, epochs) in enumerate(_CYCLES, 1):
+        name = f"{NAME}-{cycle}"
         model.compile(fitting.cosine_adam(peak_rate, epochs * _STEPS, 0.15), _loss, jit_compile=False)
         fitting.fit(workshop, name, model, lambda rng: _batches(rng, data), validation, epochs=epochs, steps=_STEPS)
 
@@ -60,12 +62,13 @@ def _network() -> keras.Model:
 
 
 def _loss(truth: Any, output: Any) -> Any:
-    """Judge the weighted mean of a clip's seconds, and each second's two audible flags."""
+    """Judge the weighted mean of a clip's seconds, and each second's audible flags."""
     truth, output = (ops.reshape(x, (-1, CLIP_S, x.shape[-1])) for x in (truth, output))
     weights = ops.sigmoid(output[..., 1]) + 1e-3
     pooled = ops.sum(weights * output[..., 0], axis=1) / ops.sum(weights, axis=1)
     whole = ops.binary_crossentropy(0.01 + 0.98 * truth[:, 0, 0], pooled, from_logits=True)
-    return ops.mean(whole) + ops.mean(ops.binary_crossentropy(truth[..., 1:], output[..., 2:], from_logits=True))
+    flags = ops.binary_crossentropy(truth[..., 1:], output[..., 2:], from_logits=True)
+    return ops.mean(whole) + ops.mean(flags @ _FLAG_WEIGHTS)
 
 
 def _examples(bands: Floats, media: Any, audible: Floats) -> fitting.Batch:

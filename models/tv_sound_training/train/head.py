@@ -1,45 +1,48 @@
 """The default detector's head: evidence and context, second by second -> the logit of media."""
 
-from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import keras
 import numpy as np
 from keras import layers
-from numpy.random import Generator
 
 from tv_sound_agent.detectors import cues
 from tv_sound_agent.detectors.default import EVIDENCE
 from tv_sound_agent.detectors.network import Network
 
-from .. import datasets
+from .. import datasets, sequences
 from ..datasets import Workshop
 from ..files import Arrays, load_arrays
 from . import encoder, export, fitting
 
 NAME = "default-head"
-_SHARDS, _EPOCHS = 8, 16
-_MISLED, _BIAS = 0.3, 1.5
-_UNITS, _BATCH, _STEPS = 24, 64, 100
-_JOINED = 3
-"""Episodes to a training sequence, so that the state learns to let go of what it heard before."""
+_SHARDS, _EPOCHS, _BATCH, _STEPS = 36, 20, 64, 100
+_HIDDEN, _UNITS = 48, 32
+_SCALES = np.ones(cues.CONTEXT, np.float32)
+# With weight decay, a small input counts only if it must. YAMNet hears simulated music far better than real music.
+_SCALES[cues.STILLNESS], _SCALES[cues.YAMNET] = 3, 0.2
 
 
 def train(workshop: Workshop, out: Path) -> None:
     """Train and export the head, on the evidence of the encoder as it was exported."""
     data = _load(workshop.shards(datasets.episode, "train", _SHARDS, 200), out)
-    held = _load(workshop.shards(datasets.episode, "validation", 1, 200), out)
-    validation = next(_batches(workshop.rng(NAME), held, 1000))
+    held = _load(workshop.shards(datasets.episode, "validation", 4, 200), out)
+    validation = next(sequences.batches(workshop.rng(NAME), held, 1000))
     model = _network(streaming=False)
-    model.compile(fitting.cosine_adam(1e-2, _EPOCHS * _STEPS, 0.1), fitting.LOGIT_LOSS, jit_compile=False)
-    fitting.fit(workshop, NAME, model, lambda rng: _batches(rng, data), validation, epochs=_EPOCHS, steps=_STEPS)
+    model.compile(fitting.cosine_adam(1e-2, _EPOCHS * _STEPS, 0.3), fitting.LOGIT_LOSS, jit_compile=False)
+    batches = partial(sequences.batches, episodes=data, size=_BATCH)
+    fitting.fit(workshop, NAME, model, batches, validation, epochs=_EPOCHS, steps=_STEPS)
     step = _network(streaming=True)
-    step.set_weights(model.get_weights())
+    *weights, bias = model.get_weights()
+    # Take the training's share of media out of the score, so that 0.5 means even odds.
+    share = next(sequences.batches(workshop.rng(NAME), data, 4000))[1].mean()
+    step.set_weights([*weights, bias - np.log(share / (1 - share))])
     export.write_network(workshop, out, NAME, step)
 
 
 def _load(folders: list[Path], out: Path) -> Arrays:
-    data = load_arrays(folders, "log_bands", "context", "playing")
+    data = load_arrays(folders, "log_bands", "context", "playing", "audible")
     network = Network(encoder.NAME, out)
     evidence = [
         [network.run(picture=picture) for picture in cues.picture(datasets.bands_of(episode))]
@@ -51,7 +54,8 @@ def _load(folders: list[Path], out: Path) -> Arrays:
 def _network(*, streaming: bool) -> keras.Model:
     seconds = 1 if streaming else None
     inputs = fitting.inputs(evidence=(seconds, EVIDENCE), context=(seconds, cues.CONTEXT))
-    x = layers.Dense(_UNITS, activation="tanh")(layers.Concatenate()([inputs["evidence"] / 4, inputs["context"]]))
+    x = layers.Concatenate()([inputs["evidence"] / 2, inputs["context"] * _SCALES])
+    x = layers.Dropout(0.15)(layers.Dense(_HIDDEN, activation="relu")(x))
     if streaming:
         inputs |= fitting.inputs(state=(_UNITS,))
     x, state = layers.GRU(_UNITS, return_sequences=True, return_state=True, unroll=streaming)(
@@ -59,24 +63,3 @@ def _network(*, streaming: bool) -> keras.Model:
     )
     logit = layers.Dense(1)(x)
     return keras.Model(inputs, {"output": logit, "next_state": state} if streaming else logit)
-
-
-def _batches(rng: Generator, data: Arrays, size: int = _BATCH) -> Iterator[fitting.Batch]:
-    """Yield joined episodes, some without YAMNet and some without their second microphone."""
-    pairs = np.flatnonzero(data["context"][:, 1:, cues.PLACE.start].all(axis=1))
-    while True:
-        rows = rng.integers(len(data["playing"]), size=(size, _JOINED))
-        evidence, context, playing = (data[name][rows] for name in ("evidence", "context", "playing"))
-        # Place is easier to read in a simulated room than in a real one, where a phone is carried about and a reader
-        # sits quite still. Giving some episodes another's place cues bounds the trust that the head puts in them.
-        misled = (rng.random(rows.shape) < _MISLED) & context[..., cues.PLACE.start].any(axis=-1)
-        others = data["context"][rng.choice(pairs, misled.sum())]
-        context[misled, :, cues.PLACE] = others[..., cues.PLACE] * context[misled][..., cues.PLACE.start, None]
-        # Likewise the encoder, which knows only simulated sound, will be biased in a real home.
-        evidence[..., 0] += rng.normal(0, _BIAS, (*rows.shape, 1)) * context[..., cues.HEARD]
-        context[rng.random(size) < 0.35, ..., cues.YAMNET] = 0
-        context[rng.random(size) < 0.15, ..., cues.PLACE] = 0
-        evidence, context, playing = (
-            each.reshape(size, _JOINED * datasets.EPISODE_S, -1) for each in (evidence, context, playing)
-        )
-        yield {"evidence": evidence, "context": context}, playing

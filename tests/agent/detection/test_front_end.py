@@ -71,14 +71,3 @@ def test_only_faint_and_steady_sound_is_a_hush():
     assert cues.is_hush(Second(faint))
     assert not cues.is_hush(Second(faint * 20))
     assert not cues.is_hush(Second(faint * np.where(TIME < 0.3, 2, 1).astype(np.float32)))
-
-
-def test_place_cues_tell_a_source_that_stays_from_one_that_moves():
-    def change(delays):
-        listener = cues.Listener(None)
-        for seed, delay in enumerate(delays):
-            left = noise(len(TIME), seed=seed)
-            context = listener.step(Second(np.stack([left, np.roll(left, delay)]))).context
-        return context[cues.PLACE][-6:]
-
-    assert np.all(change([2, 2, -2]) > change([2, 2, 2]) + 1)
