@@ -80,6 +80,29 @@ def test_an_hour_of_tv_leaves_the_default_able_to_let_go():
     assert not any(state.playing for state in states[3615:])
 
 
+@pytest.mark.parametrize("microphones", [1, 2])
+def test_a_fan_that_stands_still_does_not_make_talk_the_tv(default, microphones):
+    rng = np.random.default_rng(0)
+    echoes = rng.normal(size=(2, 3000)) * np.exp(-np.arange(3000) / 600)
+    fan = np.fft.irfft(np.fft.rfft(rng.normal(size=len(TALK))) * np.fft.rfft(echoes, len(TALK))).T
+    sound = (TALK + fan * TALK.std() / fan.std() / 6).astype(np.float32)
+    assert not any(state.playing for state in heard(default, sound[:, :microphones]))
+
+
+def test_a_short_sound_from_a_loudspeaker_is_not_the_tv(default):
+    sound = np.concatenate([TALK, TV[5 * RATE : 7 * RATE], TALK])
+    assert not any(state.playing for state in heard(default, sound))
+
+
+@pytest.mark.parametrize("seconds", [14, 15])
+def test_a_sure_default_skips_every_other_second_but_never_a_change_of_level(seconds):
+    sound = np.concatenate([TV[: seconds * RATE], TV[:RATE] / 30])
+    changed = np.diff([state.score for state in heard(Pipeline(Settings()), sound)]) != 0
+    assert np.all(changed[-7:-1] | changed[-8:-2])
+    assert not changed[-7:-1].all()
+    assert changed[-1]
+
+
 def test_the_default_rations_yamnet(yamnet_path):
     listener = cues.Listener(yamnet.Yamnet(yamnet.LOGITS))
     seconds = [Second(TV[start : start + LEAD_IN + RATE].T) for start in range(0, 19 * RATE, RATE)]
