@@ -63,6 +63,11 @@ class Second:
         """(microphones, FRAMES, BINS), of the widest pair or of the one microphone."""
         return stft(self.samples[:2])
 
+    @cached_property
+    def powers(self) -> Floats:
+        """(FRAMES, BINS), of the first microphone."""
+        return power(self.spectrum[0])
+
 
 def frames(samples: Floats, size: int, hop: int) -> Floats:
     """Return a view of (..., samples) as (..., frames, size)."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..features import LEAD_IN, Floats, Second, mel_filters, power
+from ..features import LEAD_IN, Floats, Second, mel_filters
 from . import stillness
 from .yamnet import RADIO, TELEVISION, Yamnet
 
@@ -41,7 +41,7 @@ class Cues(NamedTuple):
 
 def band_powers(second: Second) -> Floats:
     """Return (FRAMES, BANDS) of mel power at the first microphone."""
-    return power(second.spectrum[0]) @ FILTERS
+    return second.powers @ FILTERS
 
 
 def voice_power(bands: Floats) -> Floats:
@@ -82,13 +82,12 @@ class Listener:
         self._since_yamnet_s += 1
         if is_hush(second):
             return Cues(None, context)
-        powers = power(second.spectrum[0])
-        bands = powers @ FILTERS
+        bands = band_powers(second)
         level_db = 10 * math.log10(voice_power(bands).item())
         self._peak_db = max(level_db, self._peak_db)
         context[HEARD], context[UNDER_PEAK] = 1, min(self._peak_db - level_db, 40) / 20
         context[TWO_MICROPHONES] = len(second.samples) > 1
-        context[STILLNESS] = self._stillness.step(second, powers)
+        context[STILLNESS] = self._stillness.step(second)
         if self._yamnet and self._since_yamnet_s >= yamnet_every_s and self._peak_db - level_db < _YAMNET_UNDER_PEAK_DB:
             self._since_yamnet_s = 0
             context[YAMNET] = [1, *(self._yamnet.hear(second)[_YAMNET_CLASSES].clip(-12) / 4 + 1.5)]

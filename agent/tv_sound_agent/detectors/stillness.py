@@ -7,7 +7,7 @@ microphone is enough. Two give a second view, of what differs between them, in w
 
 import numpy as np
 
-from ..features import FFT_SIZE, LEAD_IN, RATE, Floats, Second
+from ..features import FFT_SIZE, FRAMES, LEAD_IN, RATE, Floats, Second
 
 _FINE_FFT_SIZE = 16_384
 _GROUPS, _CELLS, _CELL_BINS = 56, 16, 8
@@ -30,7 +30,8 @@ _AGEING = np.array([[0, 0, 0], [0.4, 0.6, 0], [0, 0.15, 0.85]], np.float32)
 """Three memories, each fed by the one before: of the last second, of about 3 s ago, and of about 10 s ago."""
 LAGS = len(_AGEING)
 _FLOOR_RISE, _OVER_FLOOR = 1.5, 2.0
-_EIGHTHS = np.repeat(np.eye(8, dtype=np.float32), 8, axis=1)
+"""The noise floor follows the quietest eighth of a second, which in steady noise has about half the mean power."""
+_EIGHTHS = np.repeat(np.eye(8, dtype=np.float32), FRAMES // 8, axis=1)
 
 VIEW = LAGS * BANDS
 """The cues of one view: its likeness to each memory in each band, from about 0 for another place up to 1."""
@@ -46,9 +47,9 @@ class Stillness:
         self._ripples = np.zeros((LAGS, _VIEWS.shape[1], _GROUPS, _CELLS), np.float32)
         self._weights = np.zeros((LAGS, _GROUPS), np.float32)
 
-    def step(self, second: Second, powers: Floats) -> Floats:
-        """Take the next second and its (FRAMES, BINS) of power. Return the `VIEW` of one microphone, and of two."""
-        weights, ripples = self._liveliness(powers), _ripples(second.samples[:2])
+    def step(self, second: Second) -> Floats:
+        """Take the next second, and return the `VIEW` of one microphone, and of two."""
+        weights, ripples = self._liveliness(second.powers), _ripples(second.samples[:2])
         energies = _VIEWS @ np.vecdot(ripples, ripples) + 1e-6
         ripples *= (_VIEWS.T @ (weights / np.sqrt(energies)))[..., None]
         support = (weights * self._weights) @ _TO_BANDS + _LEAST_SUPPORT
