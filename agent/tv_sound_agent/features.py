@@ -88,6 +88,18 @@ def power(spectrum: Spectrum) -> Floats:
     return np.square(np.abs(spectrum))
 
 
+def band_means(values: Floats, bands: int) -> Floats:
+    """Return (frames, bins) as (frames, bands)."""
+    width = values.shape[1] // bands
+    return (values.reshape(-1, width) @ np.full(width, 1 / width, np.float32)).reshape(-1, bands)
+
+
+def without_trend(size: int, degree: int) -> Floats:
+    """Return the matrix that takes the best-fitting polynomial out of `size` values."""
+    trends = np.linalg.qr(np.vander(np.linspace(-1, 1, size), degree + 1))[0]
+    return np.asarray(np.eye(size) - trends @ trends.T, np.float32)
+
+
 @cache
 def mel_filters(bands: int, low_hz: float, high_hz: float) -> Floats:
     """Return triangular filters evenly spaced in mel, as (BINS, bands)."""

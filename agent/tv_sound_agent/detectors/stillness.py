@@ -7,7 +7,7 @@ microphone is enough. Two give a second view, of what differs between them, in w
 
 import numpy as np
 
-from ..features import FFT_SIZE, FRAMES, LEAD_IN, RATE, Floats, Second
+from ..features import FFT_SIZE, FRAMES, LEAD_IN, RATE, Floats, Second, band_means, without_trend
 
 _FINE_FFT_SIZE = 16_384
 _GROUPS, _CELLS, _CELL_BINS = 56, 16, 8
@@ -21,8 +21,7 @@ _TO_BANDS = np.repeat(np.diag(1 / _BAND_GROUPS), _BAND_GROUPS, axis=0).astype(np
 
 _FROM_EDGE = np.minimum(np.arange(LEAD_IN + RATE), np.arange(LEAD_IN + RATE)[::-1])
 _WINDOW = np.square(np.sin(np.pi / 2 * np.minimum(_FROM_EDGE / (RATE / 10), 1)), dtype=np.float32)
-_SLOPE = np.linspace(-1, 1, _CELLS)
-_WITHOUT_TREND = (np.eye(_CELLS) - 1 / _CELLS - np.outer(_SLOPE, _SLOPE) / (_SLOPE @ _SLOPE)).astype(np.float32)
+_WITHOUT_TREND = without_trend(_CELLS, 1)
 _VIEWS = np.array([[1, 0, 0, 0], [0, 1, 1, 1]], np.float32)
 """Which of the four ripples make the view of one microphone, and which that of the pair."""
 
@@ -62,8 +61,8 @@ class Stillness:
 
     def _liveliness(self, powers: Floats) -> Floats:
         """Return each group's share of sound that is not steady, since a fan stands as still as a TV."""
-        eighths = (_EIGHTHS @ powers[:, _FRAME_BINS]).reshape(8, _GROUPS, -1) @ np.ones(_GROUP_FRAME_BINS, np.float32)
-        self._floor = np.minimum(eighths.min(axis=0), _FLOOR_RISE * self._floor + 1e-12)
+        eighths = band_means(_EIGHTHS @ powers[:, _FRAME_BINS], _GROUPS)
+        self._floor = np.minimum(eighths.min(axis=0), _FLOOR_RISE * self._floor + 2.5e-13)
         weights: Floats = np.maximum(1 - 8 * _OVER_FLOOR * self._floor / (eighths.sum(axis=0) + 1e-20), 0)
         return weights
 

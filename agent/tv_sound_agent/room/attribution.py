@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..channels import usable
 from ..contract import Speaker
-from ..features import RATE, Floats
+from ..features import RATE, Floats, band_means
 from . import bins, onsets
 from .profile import Profile
 
@@ -85,7 +85,7 @@ def weigh(pair: Floats, profile: Profile) -> tuple[float, float]:
     foreign = np.zeros_like(weights)
     foreign[frame, column] = weight * np.log1p(_PERSON_SHARE * np.expm1(-ratio))
     # A person need not drown the TV: a syllable in one band counts, however clear the TV is in the next.
-    syllables = np.maximum(bins.smoothed(bins.band_means(foreign, onsets.BANDS), _SYLLABLE_REACH, axis=0), 0)
+    syllables = np.maximum(bins.smoothed(band_means(foreign, onsets.BANDS), _SYLLABLE_REACH, axis=0), 0)
     words = np.convolve(syllables.sum(axis=1), np.ones(_WORD_FRAMES))
     return float(weight @ ratio), float(words.max()) * onsets.BAND_BINS
 

@@ -30,12 +30,6 @@ def products(spectrum: Spectrum) -> Floats:
     return rows
 
 
-def band_means(values: Floats, bands: int) -> Floats:
-    """Return (frames, bins) as (frames, bands)."""
-    width = values.shape[1] // bands
-    return (values.reshape(-1, width) @ np.full(width, 1 / width, np.float32)).reshape(-1, bands)
-
-
 def noise_floor(bands: Floats) -> Floats:
     """Return the power of each band in the quietest 60 ms of (frames, bands)."""
     floor: Floats = bands[: len(bands) // 4 * 4].reshape(-1, 4, bands.shape[1]).sum(axis=1).min(axis=0) / 4 + TINY

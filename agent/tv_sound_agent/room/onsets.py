@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..features import Floats, stft
+from ..features import Floats, band_means, stft
 from . import bins
 from .bins import ABOVE_FLOOR, TINY
 
@@ -25,7 +25,7 @@ def analyse(pair: Floats) -> tuple[Floats, Floats]:
     products = bins.products(stft(pair, FRAME, HOP, FRAME)[..., FIRST_BIN : FIRST_BIN + BINS])
     power = products[0]
     power += TINY
-    floor = np.repeat(bins.noise_floor(bins.band_means(power, BANDS)), BAND_BINS)
+    floor = np.repeat(bins.noise_floor(band_means(power, BANDS)), BAND_BINS)
     wide = bins.smoothed(power, 1)
     before = np.maximum(np.maximum(wide[2:-3], wide[1:-4]), 0.7 * wide[:-5])
     rise = np.maximum(1 - 2 * _LEAST_RISE * before / (power[5:] + wide[5:]), 0)

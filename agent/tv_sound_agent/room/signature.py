@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..detectors.cues import is_hush
-from ..features import FRAMES, Floats, Second
+from ..features import FRAMES, Floats, Second, band_means, without_trend
 from . import bins, onsets
 from .bins import ABOVE_FLOOR, TINY
 
@@ -22,8 +22,7 @@ SAME_PLACE = 0.5
 _FLOOR_MEMORY_S = 10
 _HALF_SURE_FRAMES = 8.0
 _AUDIBLE = 0.1
-_TRENDS = np.linalg.qr(np.vander(np.linspace(-1, 1, BAND_BINS), 4))[0]
-_RIPPLE_ONLY = (np.eye(BAND_BINS) - _TRENDS @ _TRENDS.T).astype(np.float32)
+_RIPPLE_ONLY = without_trend(BAND_BINS, 3)
 """Takes a cubic out of a band: all sources share that much through the microphones, a wall behind them, or speech."""
 
 
@@ -58,7 +57,7 @@ class Ear:
         if is_hush(second):
             return None
         products = bins.products(second.spectrum[..., FIRST_BIN : FIRST_BIN + BINS])
-        bands = bins.band_means(products[0], BANDS) + TINY
+        bands = band_means(products[0], BANDS) + TINY
         self._floors.append(bins.noise_floor(bands))
         floor = np.minimum.reduce(self._floors)
         # Where the level rises, the sound is new and least blurred by what came before.

@@ -7,17 +7,11 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from tv_sound_agent.detectors.slst import VARIANTS
-from tv_sound_agent.detectors.yamnet_lstm import ENSEMBLE_HEADS
 from tv_sound_agent.errors import AgentError
 
 from ..datasets import Workshop
 from . import recordings, report, simulated
 from .runs import all_models
-
-_TWINS = {"default": "default-head", "yamnet-lstm": "yamnet-lstm", "ensemble": ENSEMBLE_HEADS[-1]}
-_TWINS |= {name: name for name in VARIANTS}
-"""For each model with a network, the one that training writes last."""
 
 
 def main(
@@ -52,7 +46,7 @@ def _simulated(workshop: Workshop, models: list[str], scenes: int, hours: float,
     runs = simulated.test_scenes(workshop, models, scenes)
     sections = ["## Simulated homes\n", *report.overall(runs, models, "scenario", out / "simulated.png")]
     sections += [*(report.breakdown(runs, models, fact) for fact in runs[0].facts), report.slst_table(runs)]
-    if networks := [model for model in models if (workshop.float_models / f"{_TWINS.get(model)}.tflite").exists()]:
+    if networks := [model for model in models if simulated.has_float_twin(workshop, model)]:
         sections.append(report.quantisation(simulated.float_twins(workshop, networks, scenes // 10), networks))
     else:
         sections.append("Quantised against float needs the work folder of a training run.\n")

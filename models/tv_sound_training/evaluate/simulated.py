@@ -43,6 +43,17 @@ def test_scenes(workshop: Workshop, models: Sequence[str], count: int) -> list[R
     return kept(workshop.work, f"Scenes, seed {workshop.seed}, {len(models)} models", range(count), make)
 
 
+def has_float_twin(workshop: Workshop, model: str) -> bool:
+    """Tell whether training left an unquantised twin of this model in the work folder."""
+    if model == WITHOUT_YAMNET:
+        return False
+    try:
+        detectors.load(model, workshop.float_models)
+    except FileNotFoundError:
+        return False
+    return True
+
+
 def float_twins(workshop: Workshop, models: Sequence[str], count: int) -> list[Run]:
     """Score test scenes with each network and with its unquantised twin, which training leaves in the work folder."""
     twins = {

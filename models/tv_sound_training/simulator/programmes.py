@@ -16,13 +16,13 @@ GENRES = {**PRODUCED, "unproduced": 0.2}
 """`unproduced` is bare speech with long gaps, as in a voice message or a video call."""
 
 
-def programme(rng: Generator, sounds: Sounds, size: int, genres: Mapping[str, float] = GENRES) -> Floats:
-    """Return (2, size) of stereo at 0 dB: items drawn from the weighted genres, cut one after another."""
-    return stems(rng, sounds, size, genres)[:2]
+def programme(rng: Generator, sounds: Sounds, size: int) -> Floats:
+    """Return (2, size) of stereo at 0 dB: items of all genres, cut one after another."""
+    return stems(rng, sounds, size, GENRES)[:2]
 
 
 def stems(rng: Generator, sounds: Sounds, size: int, genres: Mapping[str, float]) -> Floats:
-    """Return (3, size): a programme's left and right, and its music alone."""
+    """Return (3, size): the left and right of a programme of the weighted genres, and its music alone."""
     track, start = np.zeros((3, size), np.float32), 0
     while start < size:
         length = min(int(rng.uniform(12, 45) * RATE), max(size - start, RATE))
