@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from . import channels, detectors
-from .contract import Microphone, Reason, Settings, Speaker, State
+from .contract import MicrophoneHealth, Reason, Settings, State, WakeOrigin
 from .decision import Decision
 from .features import SILENCE_DBFS, Floats, Second, Seconds
 
@@ -70,15 +70,15 @@ class Pipeline:
         self._seconds = None
         if self._room:
             self._room.recent.clear()
-        return Reading(self._unheard(Reason.NO_AUDIO, SILENCE_DBFS, Microphone.MISSING), 0)
+        return Reading(self._unheard(Reason.NO_AUDIO, SILENCE_DBFS, MicrophoneHealth.MISSING), 0)
 
-    def who_spoke(self) -> Speaker:
+    def who_spoke(self) -> WakeOrigin:
         """Tell who said the wake word that ended up to 1.5 s before the last block's end."""
-        return self._room.who_spoke() if self._room else Speaker.UNKNOWN
+        return self._room.who_spoke() if self._room else WakeOrigin.UNKNOWN
 
     def _read(self, rows: Floats, *, own_sound: bool) -> Reading:
         rows, health = channels.usable(rows)
-        if self._room and health is not Microphone.SILENT:
+        if self._room and health is not MicrophoneHealth.SILENT:
             self._room.count(len(rows))
         second = Second(rows)
         level = round(second.level_dbfs, 1)
@@ -93,7 +93,7 @@ class Pipeline:
         reason = self._decision.step(score, self._settings)
         return Reading(State(self._decision.playing, round(score, 5), level, reason, health), len(rows))
 
-    def _unheard(self, reason: Reason, level_dbfs: float, health: Microphone) -> State:
+    def _unheard(self, reason: Reason, level_dbfs: float, health: MicrophoneHealth) -> State:
         self._unheard_s += 1
         if self._unheard_s == _FORGET_AFTER_S:
             self._detector.reset()

@@ -80,7 +80,7 @@ class Reason(StrEnum):
     NO_AUDIO = "no_audio"
 
 
-class Microphone(StrEnum):
+class MicrophoneHealth(StrEnum):
     """The health of the sound input."""
 
     OK = "ok"
@@ -91,7 +91,7 @@ class Microphone(StrEnum):
     MISSING = "missing"
 
 
-class Speaker(StrEnum):
+class WakeOrigin(StrEnum):
     """Who said a wake word."""
 
     TV = "tv"
@@ -146,7 +146,7 @@ class State:
     score: float
     level_dbfs: float | None = None
     reason: Reason | None = None
-    microphone: Microphone | None = None
+    microphone: MicrophoneHealth | None = None
 
     def __post_init__(self) -> None:
         _check_range("score", self.score, 0, 1)
@@ -199,7 +199,7 @@ class Answer:
     """The reply to `who_spoke`, under the id of its request."""
 
     request: str
-    source: Speaker
+    source: WakeOrigin
 
 
 Message = Info | State | Settings | RoomStatus | Command | Answer

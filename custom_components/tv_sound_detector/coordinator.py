@@ -19,7 +19,7 @@ from homeassistant.helpers.update_coordinator import DataUpdateCoordinator
 
 from . import contract
 from .const import CONF_AGENT_ID, DOMAIN, LOGGER
-from .contract import Action, Answer, Command, Info, Microphone, RoomStatus, Settings, Speaker, State, Topic
+from .contract import Action, Answer, Command, Info, MicrophoneHealth, RoomStatus, Settings, State, Topic, WakeOrigin
 from .discovery import name_in, report_version
 from .issues import Issue
 
@@ -37,7 +37,7 @@ class AgentData:
     state: State | None = None
     settings: Settings | None = None
     room: RoomStatus | None = None
-    microphone: Microphone | None = None
+    microphone: MicrophoneHealth | None = None
 
     @property
     def playing(self) -> bool:
@@ -61,7 +61,7 @@ class AgentCoordinator(DataUpdateCoordinator[AgentData]):
         self._refused_topics: set[Topic] = set()
         self._cancel_stale: CALLBACK_TYPE | None = None
         self._configuring = asyncio.Lock()
-        self._questions: dict[str, asyncio.Future[Speaker]] = {}
+        self._questions: dict[str, asyncio.Future[WakeOrigin]] = {}
 
     @property
     def live(self) -> bool:
@@ -123,7 +123,7 @@ class AgentCoordinator(DataUpdateCoordinator[AgentData]):
             finally:
                 unsubscribe()
 
-    async def async_who_spoke(self) -> Speaker:
+    async def async_who_spoke(self) -> WakeOrigin:
         """Ask who said the wake word just now. A fault or a slow answer gives `unknown`."""
         request = uuid4().hex
         self._questions[request] = self.hass.loop.create_future()
@@ -133,7 +133,7 @@ class AgentCoordinator(DataUpdateCoordinator[AgentData]):
                 return await self._questions[request]
         except TimeoutError, HomeAssistantError:
             LOGGER.debug("%s did not say in time who spoke", self.agent_id)
-            return Speaker.UNKNOWN
+            return WakeOrigin.UNKNOWN
         finally:
             del self._questions[request]
 

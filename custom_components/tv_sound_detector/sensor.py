@@ -17,7 +17,7 @@ from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 from homeassistant.helpers.typing import StateType
 
-from .contract import Microphone, Reason, RoomPhase
+from .contract import MicrophoneHealth, Reason, RoomPhase
 from .coordinator import AgentData
 from .entity import AgentEntity, DetectorEntity, DetectorEntry
 from .gate.wakes import Outcome
@@ -66,10 +66,10 @@ _READINGS = (
         key="microphone",
         device_class=SensorDeviceClass.ENUM,
         entity_category=EntityCategory.DIAGNOSTIC,
-        options=[health.value for health in Microphone],
+        options=[health.value for health in MicrophoneHealth],
         value=lambda data: data.microphone,
         # The agent goes offline for these, and this sensor is what says why.
-        shown_without_agent=(Microphone.MISSING, Microphone.SILENT),
+        shown_without_agent=(MicrophoneHealth.MISSING, MicrophoneHealth.SILENT),
     ),
     ReadingDescription(
         key="room",

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from tv_sound_agent.contract import LIVE_S, STALE_S, Microphone, State, Topic
+from tv_sound_agent.contract import LIVE_S, STALE_S, MicrophoneHealth, State, Topic
 from tv_sound_agent.service.reporter import Reporter
 
 
@@ -16,7 +16,7 @@ def agent(monkeypatch):
         monkeypatch.setattr(f"tv_sound_agent.{module}.time", SimpleNamespace(monotonic=lambda: now[0]))
     reporter = Reporter(lambda topic, payload: sent.append(payload if topic is Topic.STATUS else topic), Path("id"))
 
-    def hear(seconds, playing=False, microphone=Microphone.OK):
+    def hear(seconds, playing=False, microphone=MicrophoneHealth.OK):
         sent.clear()
         for second in range(seconds):
             now[0] += 1
@@ -43,10 +43,10 @@ def test_live_states_end_by_themselves_or_when_told(agent):
 
 
 def test_lasting_zeros_are_a_fault_and_a_moment_of_them_is_not(agent):
-    assert agent.hear(1, microphone=Microphone.SILENT) == ["state", "offline"]
+    assert agent.hear(1, microphone=MicrophoneHealth.SILENT) == ["state", "offline"]
     assert agent.hear(1) == ["online", "state"]
-    assert agent.hear(2, microphone=Microphone.SILENT) == []
-    assert agent.hear(1, microphone=Microphone.SILENT) == ["state", "offline"]
+    assert agent.hear(2, microphone=MicrophoneHealth.SILENT) == []
+    assert agent.hear(1, microphone=MicrophoneHealth.SILENT) == ["state", "offline"]
 
 
 def test_the_agent_returns_when_its_double_has_gone(agent):

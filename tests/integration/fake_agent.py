@@ -18,7 +18,7 @@ class FakeAgent:
         self.settings = Settings()
         self.online = False
         self.answers = True
-        self.speaker = contract.Speaker.UNKNOWN
+        self.speaker = contract.WakeOrigin.UNKNOWN
         self.commands = []
         self.entry = None
 

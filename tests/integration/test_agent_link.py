@@ -13,7 +13,7 @@ from pytest_homeassistant_custom_component.common import MockConfigEntry
 
 from custom_components.tv_sound_detector import async_remove_config_entry_device
 from custom_components.tv_sound_detector.const import DOMAIN
-from custom_components.tv_sound_detector.contract import RETAINED, STALE_S, Action, Info, Microphone, State, Topic
+from custom_components.tv_sound_detector.contract import RETAINED, STALE_S, Action, Info, MicrophoneHealth, State, Topic
 from custom_components.tv_sound_detector.diagnostics import async_get_config_entry_diagnostics
 
 from .home import SOUND
@@ -83,11 +83,11 @@ async def test_losing_the_broker_is_unavailable_at_once(hass, home, agent):
 
 
 async def test_the_microphone_sensor_says_why_the_agent_is_offline(home, agent):
-    await agent.hear(False, microphone=Microphone.OK)
-    await agent.hear(False, microphone=Microphone.MISSING)
+    await agent.hear(False, microphone=MicrophoneHealth.OK)
+    await agent.hear(False, microphone=MicrophoneHealth.MISSING)
     await agent.die()
     assert (home.state(SOUND), home.state("sensor.living_room_microphone")) == ("unavailable", "missing")
-    agent.state = State(False, 0.1, microphone=Microphone.OK)
+    agent.state = State(False, 0.1, microphone=MicrophoneHealth.OK)
     await agent.connect()
     assert home.state("sensor.living_room_microphone") == "ok"
     await agent.die()

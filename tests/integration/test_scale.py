@@ -15,7 +15,15 @@ from pytest_homeassistant_custom_component.common import MockConfigEntry
 from pytest_homeassistant_custom_component.components.recorder.common import async_wait_recording_done
 
 from custom_components.tv_sound_detector.const import DOMAIN
-from custom_components.tv_sound_detector.contract import HEARTBEAT_S, Info, Microphone, Reason, State, Topic, encode
+from custom_components.tv_sound_detector.contract import (
+    HEARTBEAT_S,
+    Info,
+    MicrophoneHealth,
+    Reason,
+    State,
+    Topic,
+    encode,
+)
 from custom_components.tv_sound_detector.discovery import async_find_agents
 from testbed import LOOPBACK
 from testbed.broker import Broker
@@ -100,7 +108,7 @@ async def test_an_idle_hour_adds_at_most_100_recorder_rows(recorder_mock, hass, 
                 noise.uniform(0, 0.3),
                 round(noise.uniform(-80, -40), 1),
                 noise.choice([Reason.TOO_QUIET, Reason.NO_MEDIA]),
-                noise.choice([Microphone.OK, Microphone.CLIPPING]),
+                noise.choice([MicrophoneHealth.OK, MicrophoneHealth.CLIPPING]),
             )
             await home.wait(HEARTBEAT_S, step=HEARTBEAT_S)
 

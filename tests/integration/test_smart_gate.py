@@ -10,7 +10,7 @@ from homeassistant.config_entries import ConfigEntryDisabler
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers.dispatcher import async_dispatcher_send
 
-from custom_components.tv_sound_detector.contract import Action, Answer, RoomStatus, Speaker, Topic
+from custom_components.tv_sound_detector.contract import Action, Answer, RoomStatus, Topic, WakeOrigin
 from custom_components.tv_sound_detector.coordinator import ANSWER_TIMEOUT_S
 from custom_components.tv_sound_detector.gate.wakes import SECOND_TRY_S, Wakes
 
@@ -40,7 +40,7 @@ async def engine(hass, home, agent, satellite):
     engine.entry = await home.add_entities([engine])
     await home.gate(agent, satellite, mode="smart")
     await use_engine(hass, WRAPPER)
-    agent.speaker = Speaker.TV
+    agent.speaker = WakeOrigin.TV
     await agent.hear(True)
     return engine
 
@@ -53,7 +53,7 @@ async def test_a_wake_from_the_tv_ends_quietly_and_a_person_is_transcribed(hass,
     assert (event["event_type"], event["satellite"]) == ("blocked", satellite.entity_id)
 
     await home.wait(SECOND_TRY_S)
-    agent.speaker = Speaker.PERSON
+    agent.speaker = WakeOrigin.PERSON
     audio = [bytes([sample, 0]) * 1600 for sample in range(5)]
     assert await satellite.request(audio) == "hello"
     assert engine.heard == [b"".join(audio)]
@@ -65,7 +65,7 @@ async def test_a_wake_from_the_tv_ends_quietly_and_a_person_is_transcribed(hass,
 async def test_every_doubt_lets_the_request_through(home, agent, satellite, mqtt_mock, monkeypatch, doubt):
     match doubt:
         case "unknown":
-            agent.speaker = Speaker.UNKNOWN
+            agent.speaker = WakeOrigin.UNKNOWN
         case "no_tv":
             await agent.hear(False)
         case "agent_lost":
@@ -86,10 +86,10 @@ async def test_a_late_answer_or_one_to_another_question_blocks_nothing(home, age
     request = asyncio.ensure_future(satellite.request())
     while Action.WHO_SPOKE not in agent.actions:
         await asyncio.sleep(0)
-    agent.publish(Topic.ANSWER, Answer("another", Speaker.TV))
+    agent.publish(Topic.ANSWER, Answer("another", WakeOrigin.TV))
     await home.wait(ANSWER_TIMEOUT_S)
     assert await request == "hello"
-    agent.publish(Topic.ANSWER, Answer(agent.commands[-1].request, Speaker.TV))
+    agent.publish(Topic.ANSWER, Answer(agent.commands[-1].request, WakeOrigin.TV))
 
 
 async def test_a_second_try_passes(home, satellite):
@@ -119,7 +119,7 @@ async def test_two_detectors_must_agree_on_the_tv(home, satellite):
     await home.gate(den, satellite, mode="smart")
     await den.hear(True)
     assert await satellite.request() == "hello"
-    den.speaker = Speaker.TV
+    den.speaker = WakeOrigin.TV
     assert await satellite.request() == REFUSED
 
 

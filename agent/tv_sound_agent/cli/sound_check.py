@@ -9,7 +9,7 @@ import numpy as np
 
 from .. import channels
 from ..config import Config
-from ..contract import Microphone
+from ..contract import MicrophoneHealth
 from ..errors import InputError
 from ..features import Floats, Second, Seconds
 from ..service.hearing import ADVICE
@@ -33,7 +33,7 @@ def check_sound(config: Config) -> tuple[list[str], str | None]:
     numbers, second = max(heard[-2:], key=lambda each: Second(each[1]).level_dbfs)
     _, health = channels.usable(second)
     fault = f"{source.label} {ADVICE[health]}" if health in ADVICE else None
-    if health is Microphone.SILENT:
+    if health is MicrophoneHealth.SILENT:
         raise InputError(fault)
     levels = [Second(row[None]).level_dbfs for row in second]
     return [f"channel {number}: {level:.0f} dBFS" for number, level in sorted(zip(numbers, levels, strict=True))], fault

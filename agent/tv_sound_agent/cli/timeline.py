@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from itertools import pairwise
 
-from ..contract import Microphone, State
+from ..contract import MicrophoneHealth, State
 
 
 @dataclass
@@ -17,7 +17,7 @@ class Timeline:
     seconds: float = 0.0
     channels: int = 0
     scores: "array[float]" = field(default_factory=lambda: array("d"))
-    faults: dict[Microphone, int] = field(default_factory=dict)
+    faults: dict[MicrophoneHealth, int] = field(default_factory=dict)
     _switches: list[float] = field(default_factory=list)
 
     def add(self, state: State) -> None:
@@ -25,7 +25,7 @@ class Timeline:
         self.scores.append(state.score)
         if state.playing != len(self._switches) % 2:
             self._switches.append(float(len(self.scores)))
-        if state.microphone not in (None, Microphone.OK):
+        if state.microphone not in (None, MicrophoneHealth.OK):
             self.faults[state.microphone] = self.faults.get(state.microphone, 0) + 1
 
     @property

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..channels import usable
-from ..contract import Speaker
+from ..contract import WakeOrigin
 from ..features import RATE, Floats, band_means
 from . import bins, onsets
 from .profile import Profile
@@ -50,18 +50,18 @@ class RecentSound:
         self._blocks.clear()
         self._samples = 0
 
-    def who_spoke(self, profile: Profile) -> Speaker:
+    def who_spoke(self, profile: Profile) -> WakeOrigin:
         """Answer for a word that ended up to 1.5 s ago. Any doubt gives `unknown`."""
         if self._samples < RATE or not profile.can_attribute:
-            return Speaker.UNKNOWN
+            return WakeOrigin.UNKNOWN
         samples = np.ascontiguousarray(np.concatenate(self._blocks)[-_HELD_SAMPLES:].T)
         microphones = usable(samples - samples.mean(axis=1, keepdims=True))[0]
         if len(microphones) != profile.microphones:
-            return Speaker.UNKNOWN
+            return WakeOrigin.UNKNOWN
         for_tv, for_person = weigh(microphones[:2], profile)
         if for_person > _PERSON_ABOVE:
-            return Speaker.PERSON
-        return Speaker.TV if for_person < _TV_BELOW and for_tv > _LEAST_FOR_TV else Speaker.UNKNOWN
+            return WakeOrigin.PERSON
+        return WakeOrigin.TV if for_person < _TV_BELOW and for_tv > _LEAST_FOR_TV else WakeOrigin.UNKNOWN
 
 
 def weigh(pair: Floats, profile: Profile) -> tuple[float, float]:

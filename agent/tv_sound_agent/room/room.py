@@ -4,7 +4,7 @@ import logging
 from collections import deque
 from pathlib import Path
 
-from ..contract import Action, RoomPhase, RoomStatus, Speaker
+from ..contract import Action, RoomPhase, RoomStatus, WakeOrigin
 from ..features import Second
 from . import store, teaching
 from .attribution import RecentSound
@@ -87,9 +87,9 @@ class Room:
         else:
             self._link.report(on=action is Action.REFERENCE_ON)
 
-    def who_spoke(self) -> Speaker:
+    def who_spoke(self) -> WakeOrigin:
         """Tell who said the wake word that has just ended."""
-        return Speaker.UNKNOWN if self._fault else self.recent.who_spoke(self.profile)
+        return WakeOrigin.UNKNOWN if self._fault else self.recent.who_spoke(self.profile)
 
     def count(self, microphones: int) -> None:
         """Take the number of working microphones in the next second. A brief change is ignored."""

@@ -2,7 +2,7 @@
 
 import time
 
-from ..contract import Microphone
+from ..contract import MicrophoneHealth
 from ..errors import InputError
 from ..faults import LastingFault
 from ..features import RATE
@@ -13,10 +13,10 @@ from ..sources.live import Source
 _DELIVERY_S = 0.15
 _IDLE_POLL_S = 0.5
 ADVICE = {
-    Microphone.SILENT: "gives only zeros; check its mute switch, its capture volume and the board's firmware",
-    Microphone.DEAD_CHANNEL: "has a dead channel; going on with the others, in mono if one is left",
-    Microphone.DUPLICATED_CHANNEL: "has one signal on two channels; going on without the copy, in mono if one is left",
-    Microphone.CLIPPING: "is clipping; lower its capture volume",
+    MicrophoneHealth.SILENT: "gives only zeros; check its mute switch, its capture volume and the board's firmware",
+    MicrophoneHealth.DEAD_CHANNEL: "has a dead channel; going on with the others, in mono if one is left",
+    MicrophoneHealth.DUPLICATED_CHANNEL: "has one signal on two channels; going on without the copy, in mono if one is left",
+    MicrophoneHealth.CLIPPING: "is clipping; lower its capture volume",
 }
 
 

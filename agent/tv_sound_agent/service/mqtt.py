@@ -19,7 +19,7 @@ from paho.mqtt.subscribeoptions import SubscribeOptions
 
 from .. import contract
 from ..config import Config, password_of
-from ..contract import Answer, Command, ContractError, Speaker, Topic
+from ..contract import Answer, Command, ContractError, Topic, WakeOrigin
 from ..errors import BrokerError, ConfigError
 from ..faults import LastingFault
 from .events import Event, Inbox, Signal
@@ -135,7 +135,7 @@ def probe(config: Config, password: str | None, agent_id: str) -> None:
         client.loop_start()
         if (reason := outcomes.get(timeout=_PROBE_PATIENCE_S)).is_failure:
             raise BrokerError(f"{config.mqtt}: {_refusal(reason)}")
-        client.publish(Topic.ANSWER.of(agent_id), contract.encode(Answer("probe", Speaker.UNKNOWN)), qos=1)
+        client.publish(Topic.ANSWER.of(agent_id), contract.encode(Answer("probe", WakeOrigin.UNKNOWN)), qos=1)
         if outcomes.get(timeout=_PROBE_PATIENCE_S).is_failure:
             raise BrokerError(f"{config.mqtt}: this user may not publish to {contract.ROOT}/{agent_id}/; mend the ACL")
     except OSError as error:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from .. import contract
-from ..contract import Answer, Info, Microphone, RoomStatus, Settings, State, Topic
+from ..contract import Answer, Info, MicrophoneHealth, RoomStatus, Settings, State, Topic
 from ..faults import LastingFault
 
 Publish = Callable[[Topic, str], None]
@@ -40,8 +40,8 @@ class Reporter:
     def update(self, state: State) -> None:
         """Take the state of the second that has just ended."""
         self._clash.clear()
-        self._silent_s = self._silent_s + 1 if state.microphone is Microphone.SILENT else 0
-        if state.microphone is Microphone.MISSING:
+        self._silent_s = self._silent_s + 1 if state.microphone is MicrophoneHealth.SILENT else 0
+        if state.microphone is MicrophoneHealth.MISSING:
             self._silent_s = _SILENT_FAULT_S
         online = self._silent_s < _SILENT_FAULT_S and not self._clash.active
         before, self._state = self._state, state

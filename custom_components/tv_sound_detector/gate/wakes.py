@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from enum import StrEnum
 
-from ..contract import Speaker
+from ..contract import WakeOrigin
 
 # Between a reply and its follow-up turn a satellite reports idle for a moment.
 FOLLOW_UP_S = 5.0
@@ -50,9 +50,9 @@ class Wakes:
         """Whether a wake was refused a moment ago."""
         return now - self._refused_at < SECOND_TRY_S
 
-    def judge(self, now: float, answers: Sequence[Speaker]) -> Outcome:
+    def judge(self, now: float, answers: Sequence[WakeOrigin]) -> Outcome:
         """Block a wake only if every detector that was asked puts it on the TV."""
-        if set(answers) != {Speaker.TV}:
+        if set(answers) != {WakeOrigin.TV}:
             return Outcome.ALLOWED
         self._refused_at = now
         return Outcome.BLOCKED

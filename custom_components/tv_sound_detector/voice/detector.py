@@ -17,7 +17,7 @@ from ..const import (
     DOMAIN,
     EVENT_GATE_MOVED,
 )
-from ..contract import Settings, Speaker
+from ..contract import Settings, WakeOrigin
 from ..coordinator import AgentCoordinator
 from ..gate.policy import Demand, Mode, Why
 from ..gate.wakes import Outcome
@@ -115,7 +115,7 @@ class DetectorGate:
         """Pass a wake on to the event and the counters."""
         async_dispatcher_send(self._hass, self._woke, satellite, outcome)
 
-    async def async_who_spoke(self) -> Speaker:
+    async def async_who_spoke(self) -> WakeOrigin:
         """Ask the agent."""
         return await self._coordinator.async_who_spoke()
 

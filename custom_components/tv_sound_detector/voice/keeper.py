@@ -12,7 +12,7 @@ from homeassistant.core import CALLBACK_TYPE, Event, EventStateChangedData, Home
 from homeassistant.helpers.event import async_track_time_interval
 
 from ..const import DOMAIN, LOGGER
-from ..contract import Speaker
+from ..contract import WakeOrigin
 from ..gate.policy import Demand, Mode, Policy, Situation, Why
 from ..gate.timers import Timers
 from ..gate.wakes import Outcome, Wakes
@@ -39,7 +39,7 @@ class Detector(Protocol):
     def controls(self, satellite: str) -> Mapping[str, str]: ...
     def record(self, satellite: Satellite, outcome: Outcome) -> None: ...
     def on_keeper_changed(self) -> None: ...
-    async def async_who_spoke(self) -> Speaker: ...
+    async def async_who_spoke(self) -> WakeOrigin: ...
 
 
 class Keeper:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.random import Generator
 
-from tv_sound_agent.contract import REFERENCE_REPEAT_S, Action, RoomPhase, Speaker
+from tv_sound_agent.contract import REFERENCE_REPEAT_S, Action, RoomPhase, WakeOrigin
 from tv_sound_agent.features import RATE, Floats
 from tv_sound_agent.room import Room
 from tv_sound_agent.room.profile import Profile
@@ -65,7 +65,7 @@ def _blocked(profile: Profile, clips: Iterable[Floats]) -> float:
     for clip in clips:
         room.reset()
         room.recent.add(clip.T)
-        answers.append(room.who_spoke() is Speaker.TV)
+        answers.append(room.who_spoke() is WakeOrigin.TV)
     return float(np.mean(answers))
 
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tv_sound_agent import channels
-from tv_sound_agent.contract import Microphone
+from tv_sound_agent.contract import MicrophoneHealth
 from tv_sound_agent.detectors import cues
 from tv_sound_agent.features import FRAMES, LEAD_IN, RATE, Second, Seconds, power
 
@@ -46,12 +46,12 @@ def test_the_picture_does_not_depend_on_gain(gain_db):
 @pytest.mark.parametrize(
     ("rows", "kept", "health"),
     [
-        (lambda a, b: [a, b], [0, 1], Microphone.OK),
-        (lambda a, b: [0 * a, b], [1], Microphone.DEAD_CHANNEL),
-        (lambda a, b: [a, a / 1000, b], [0, 2], Microphone.DEAD_CHANNEL),
-        (lambda a, b: [a, -a / 2, b], [0, 2], Microphone.DUPLICATED_CHANNEL),
-        (lambda a, b: [0 * a, 0 * b], [0], Microphone.SILENT),
-        (lambda a, b: [np.clip(50 * a, -1, 1)], [0], Microphone.CLIPPING),
+        (lambda a, b: [a, b], [0, 1], MicrophoneHealth.OK),
+        (lambda a, b: [0 * a, b], [1], MicrophoneHealth.DEAD_CHANNEL),
+        (lambda a, b: [a, a / 1000, b], [0, 2], MicrophoneHealth.DEAD_CHANNEL),
+        (lambda a, b: [a, -a / 2, b], [0, 2], MicrophoneHealth.DUPLICATED_CHANNEL),
+        (lambda a, b: [0 * a, 0 * b], [0], MicrophoneHealth.SILENT),
+        (lambda a, b: [np.clip(50 * a, -1, 1)], [0], MicrophoneHealth.CLIPPING),
     ],
 )
 def test_only_microphones_of_their_own_are_kept(rows, kept, health):
@@ -63,7 +63,7 @@ def test_only_microphones_of_their_own_are_kept(rows, kept, health):
 
 def test_a_loud_hum_at_two_microphones_is_no_copy():
     hum = 0.3 * np.sin(2 * np.pi * 50 * TIME, dtype=np.float32)
-    assert channels.usable(hum + noise(2, len(TIME)) / 100)[1] == Microphone.OK
+    assert channels.usable(hum + noise(2, len(TIME)) / 100)[1] == MicrophoneHealth.OK
 
 
 def test_only_faint_and_steady_sound_is_a_hush():

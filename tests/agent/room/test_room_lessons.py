@@ -26,7 +26,7 @@ from tests.agent.room.acoustics import (
     turns_on,
 )
 from tv_sound_agent import contract
-from tv_sound_agent.contract import Action, RoomPhase, RoomStatus, Speaker
+from tv_sound_agent.contract import Action, RoomPhase, RoomStatus, WakeOrigin
 from tv_sound_agent.room import Room, store
 from tv_sound_agent.room.signature import likeness
 
@@ -166,10 +166,10 @@ def test_forgetting_lasts(room, path):
 
 def test_a_move_falls_back_to_the_general_detector_until_the_tv_is_back(room, caplog):
     room.recent.add(sound(TV, take=1).T)
-    assert room.who_spoke() is Speaker.TV
+    assert room.who_spoke() is WakeOrigin.TV
     assert play(room, heard(SPEAKER, LOUDSPEAKER), 45)[-1]
     assert (room.status.phase, room.status.can_attribute) == (RoomPhase.MOVED, False)
-    assert room.who_spoke() is Speaker.UNKNOWN
+    assert room.who_spoke() is WakeOrigin.UNKNOWN
     assert [record.levelno for record in caplog.records] == [logging.WARNING]
     play(room, heard(TV, LOUDSPEAKER, 1))
     assert (room.status.phase, room.status.can_attribute) == (RoomPhase.LEARNED, True)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from tests.agent import sounds
 from tv_sound_agent import detectors
-from tv_sound_agent.contract import Settings, Speaker
+from tv_sound_agent.contract import Settings, WakeOrigin
 from tv_sound_agent.features import RATE
 from tv_sound_agent.pipeline import Pipeline
 from tv_sound_agent.room import Room
@@ -54,11 +54,11 @@ def test_volume_and_an_offset_change_nothing(profile, gain):
 
 
 def test_a_person_in_a_quiet_room_is_a_person(profile):
-    assert ask(profile, recording("talk")) is Speaker.PERSON
+    assert ask(profile, recording("talk")) is WakeOrigin.PERSON
 
 
 def test_talk_that_ended_earlier_does_not_count(profile):
-    assert ask(profile, wake("person", 2, lag_s=2.9)) is Speaker.TV
+    assert ask(profile, wake("person", 2, lag_s=2.9)) is WakeOrigin.TV
 
 
 @pytest.mark.parametrize(
@@ -74,11 +74,11 @@ def test_talk_that_ended_earlier_does_not_count(profile):
     ids=["mono", "duplicated", "dead", "short", "zeros", "hiss"],
 )
 def test_doubt_gives_unknown(profile, spoil):
-    assert ask(profile, spoil(wake("tv"))) is Speaker.UNKNOWN
+    assert ask(profile, spoil(wake("tv"))) is WakeOrigin.UNKNOWN
 
 
 def test_swapped_channels_never_block(profile):
-    assert ask(profile, wake("person")[:, ::-1]) is not Speaker.TV
+    assert ask(profile, wake("person")[:, ::-1]) is not WakeOrigin.TV
 
 
 def test_without_a_profile_or_after_lost_audio_it_is_unknown(profile):
@@ -87,7 +87,7 @@ def test_without_a_profile_or_after_lost_audio_it_is_unknown(profile):
         pipeline.feed(wake("tv"))
     assert [pipeline.who_spoke() for pipeline in pipelines] == ["unknown", "unknown", "tv"]
     pipelines[-1].miss()
-    assert pipelines[-1].who_spoke() is Speaker.UNKNOWN
+    assert pipelines[-1].who_spoke() is WakeOrigin.UNKNOWN
 
 
 @settings(max_examples=6)
@@ -108,4 +108,4 @@ def test_only_the_default_model_uses_the_profile(profile, model, changed, monkey
     monkeypatch.setattr(detectors, "load", lambda _: load("default"))
     plain, learned = (Pipeline(Settings(model=model), room) for room in (None, Room.fixed(profile)))
     assert (plain.feed(wake("tv")) != learned.feed(wake("tv"))) is changed
-    assert learned.who_spoke() is Speaker.TV
+    assert learned.who_spoke() is WakeOrigin.TV
