@@ -15,7 +15,7 @@ _IDLE_POLL_S = 0.5
 ADVICE = {
     MicrophoneHealth.SILENT: "gives only zeros; check its mute switch, its capture volume and the board's firmware",
     MicrophoneHealth.DEAD_CHANNEL: "has a dead channel; going on with the others, in mono if one is left",
-    MicrophoneHealth.DUPLICATED_CHANNEL: "has one signal on two channels; going on without the copy, in mono if one is left",
+    MicrophoneHealth.DUPLICATED_CHANNEL: "has one signal on two channels; going on without the copy",
     MicrophoneHealth.CLIPPING: "is clipping; lower its capture volume",
 }
 
