@@ -1,22 +1,30 @@
 """The MQTT topics and messages that the agent and the integration share.
 
-The two halves upgrade separately: every message carries a version, and readers ignore fields they do not know.
+The two halves upgrade separately: every message carries a version, and readers ignore fields and values
+that they do not know.
 Standard library and Python 3.11 only, because the agent ships this same file.
 """
 
 import json
 import math
 import re
-from dataclasses import MISSING, asdict, dataclass, fields
+from collections.abc import Iterable
+from dataclasses import MISSING, asdict, dataclass, fields, replace
 from enum import StrEnum
 from types import NoneType, UnionType
 from typing import Any, TypeVar, get_args, get_origin
 
 VERSION = 1
+"""Raised only when an older reader would misunderstand a message."""
+REVISION = 2
+"""Raised when the agent learns something that the integration relies on. Messages only gain fields."""
 ROOT = "tv_sound_detector"
 HEARTBEAT_S = 10
 STALE_S = 3 * HEARTBEAT_S
 LIVE_S = 600
+FOLLOW_S = 30
+FOLLOW_INTERVAL_S = 0.1
+MAX_FOLLOWED = 4
 REFERENCE_REPEAT_S = 60
 REFERENCE_STALE_S = 3 * REFERENCE_REPEAT_S
 MAX_PAYLOAD_BYTES = 4096
@@ -71,6 +79,7 @@ RETAINED = (Topic.INFO, Topic.STATUS, Topic.SETTINGS, Topic.ROOM)
 class Reason(StrEnum):
     """Why the sensor is in its state."""
 
+    STARTING = "starting"
     TOO_QUIET = "too_quiet"
     NO_MEDIA = "no_media"
     TURNING_ON = "turning_on"
@@ -92,7 +101,7 @@ class MicrophoneHealth(StrEnum):
 
 
 class WakeOrigin(StrEnum):
-    """Who said a wake word."""
+    """Who said a wake word, or is speaking in the request that follows it."""
 
     TV = "tv"
     PERSON = "person"
@@ -100,7 +109,7 @@ class WakeOrigin(StrEnum):
 
 
 class RoomPhase(StrEnum):
-    """What learning is doing, or how it last ended."""
+    """What the agent knows of its room, or which lesson is running."""
 
     NOT_LEARNED = "not_learned"
     LEARNING_TV = "learning_tv"
@@ -114,6 +123,19 @@ class RoomPhase(StrEnum):
     DAMAGED = "damaged"
 
 
+class LessonOutcome(StrEnum):
+    """How a lesson ended."""
+
+    LEARNED = "learned"
+    ALREADY_KNOWN = "already_known"
+    NOTED = "noted"
+    TV_WAS_PLAYING = "tv_was_playing"
+    REMOVED = "removed"
+    TOO_QUIET = "too_quiet"
+    NOT_A_LOUDSPEAKER = "not_a_loudspeaker"
+    CANCELLED = "cancelled"
+
+
 class Action(StrEnum):
     """What a command asks of the agent."""
 
@@ -123,10 +145,14 @@ class Action(StrEnum):
     LIVE_OFF = "live_off"
     TEACH_TV = "teach_tv"
     TEACH_NOT_TV = "teach_not_tv"
+    CANCEL_LESSON = "cancel_lesson"
+    UNDO = "undo"
     REFERENCE_ON = "reference_on"
     REFERENCE_OFF = "reference_off"
     FORGET_ROOM = "forget_room"
     WHO_SPOKE = "who_spoke"
+    FOLLOW = "follow"
+    UNFOLLOW = "unfollow"
 
 
 @dataclass(frozen=True)
@@ -136,6 +162,7 @@ class Info:
     name: str
     agent_version: str = ""
     models: tuple[str, ...] = MODELS
+    revision: int = 1
 
 
 @dataclass(frozen=True)
@@ -147,6 +174,8 @@ class State:
     level_dbfs: float | None = None
     reason: Reason | None = None
     microphone: MicrophoneHealth | None = None
+    known: bool = True
+    """False after a start or a gap in the sound, until the agent has heard enough. `playing` is false meanwhile."""
 
     def __post_init__(self) -> None:
         _check_range("score", self.score, 0, 1)
@@ -170,39 +199,73 @@ class Settings:
             raise ThresholdOrderError(
                 f"off_threshold ({self.off_threshold:g}) must not be above on_threshold ({self.on_threshold:g})"
             )
-        if self.model not in MODELS:
-            raise ContractError(f"model must be one of {', '.join(MODELS)}")
+
+    def changed(self, change: "SettingsChange") -> "Settings":
+        """Return these settings with a change applied. One threshold moves the other along when it passes it."""
+        values = _without_none(asdict(change).items())
+        if change.on_threshold is not None:
+            values.setdefault("off_threshold", min(self.off_threshold, change.on_threshold))
+        if change.off_threshold is not None:
+            values.setdefault("on_threshold", max(self.on_threshold, change.off_threshold))
+        return replace(self, **values)
+
+
+@dataclass(frozen=True)
+class SettingsChange:
+    """The settings to change. Those left out keep their values."""
+
+    on_threshold: float | None = None
+    off_threshold: float | None = None
+    on_delay_s: float | None = None
+    off_delay_s: float | None = None
+    min_level_dbfs: float | None = None
+    model: str | None = None
+
+    def __post_init__(self) -> None:
+        # A change that is valid for the defaults is valid for any settings.
+        Settings().changed(self)
 
 
 @dataclass(frozen=True)
 class RoomStatus:
     """What the agent knows of its room. Retained."""
 
-    phase: RoomPhase = RoomPhase.NOT_LEARNED
+    phase: RoomPhase | None = RoomPhase.NOT_LEARNED
+    """None only for a reader that does not know the phase."""
     progress_percent: int = 0
     sources: int = 0
+    """The number of known loudspeakers."""
     microphones: int = 1
     can_attribute: bool = False
+    """Whether the smart gate is ready. Never with one microphone."""
+    last_lesson: LessonOutcome | None = None
+    can_undo: bool = False
 
 
 @dataclass(frozen=True)
 class Command:
-    """A request to the agent; never retained. `configure` carries `settings`, and `who_spoke` a `request` id."""
+    """A request to the agent; never retained."""
 
     action: Action
-    settings: Settings | None = None
+    settings: SettingsChange | None = None
+    """For `configure`."""
     request: str | None = None
+    """For `who_spoke`, `follow` and `unfollow`: an id that the sender chooses."""
 
 
 @dataclass(frozen=True)
 class Answer:
-    """The reply to `who_spoke`, under the id of its request."""
+    """Who is speaking. Sent once for `who_spoke`, and every `FOLLOW_INTERVAL_S` while a request is followed."""
 
     request: str
-    source: WakeOrigin
+    source: WakeOrigin = WakeOrigin.UNKNOWN
+    elapsed_s: float = 0.0
+    """Seconds of sound judged since `follow`."""
+    quiet_s: float | None = None
+    """Seconds since the person stopped; 0 while they speak. None before they have spoken, and in any doubt."""
 
 
-Message = Info | State | Settings | RoomStatus | Command | Answer
+Message = Info | State | Settings | SettingsChange | RoomStatus | Command | Answer
 _MessageT = TypeVar("_MessageT", bound=Message)
 
 
@@ -216,7 +279,7 @@ def agent_id_of(topic: str) -> str:
 
 def encode(message: Message) -> str:
     """Return a message as versioned JSON."""
-    present = {key: value for key, value in asdict(message).items() if value is not None}
+    present = asdict(message, dict_factory=_without_none)
     return json.dumps({"version": VERSION, **present}, separators=(",", ":"), allow_nan=False)
 
 
@@ -234,6 +297,10 @@ def decode(kind: type[_MessageT], payload: bytes | bytearray | str) -> _MessageT
     return message
 
 
+def _without_none(items: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    return {key: value for key, value in items if value is not None}
+
+
 def _check_range(name: str, value: float, lowest: float, highest: float) -> None:
     if not lowest <= value <= highest:
         raise ContractError(f"{name} must be from {lowest:g} to {highest:g}")
@@ -243,7 +310,7 @@ def _convert(name: str, kind: Any, value: Any) -> Any:
     """Return a JSON value as the annotated type."""
     if isinstance(kind, UnionType):
         (required,) = (option for option in get_args(kind) if option is not NoneType)
-        # A newer peer may know more reasons than we do; an optional one is then simply absent.
+        # A newer peer may know more values than we do; an optional one is then simply absent.
         unknown_choice = issubclass(required, StrEnum) and value not in list(required)
         return None if value is None or unknown_choice else _convert(name, required, value)
     if get_origin(kind) is tuple:
@@ -252,6 +319,8 @@ def _convert(name: str, kind: Any, value: Any) -> Any:
     elif issubclass(kind, StrEnum):
         if value in list(kind):
             return kind(value)
+        if kind is WakeOrigin and isinstance(value, str):
+            return WakeOrigin.UNKNOWN
     elif issubclass(kind, Message):
         if isinstance(value, dict):
             wanted = [field for field in fields(kind) if field.name in value or field.default is MISSING]
