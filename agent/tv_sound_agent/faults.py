@@ -1,10 +1,14 @@
 """Logs a lasting fault when it starts and when it ends, so that months of it cannot fill an SD card."""
 
 import logging
+import math
 import time
 
 _LOGGER = logging.getLogger(__name__)
 _MOST_CAUSES = 5
+# A fault that returns within this time is logged once more, and then as over only after staying away as long.
+# However it comes and goes, that allows about a hundred lines a day.
+_RELAPSE_S = 1800
 
 
 class LastingFault:
@@ -14,22 +18,27 @@ class LastingFault:
         self._recovery = recovery
         self._settle_s = settle_s
         self._causes: set[str] = set()
-        self._last_seen = 0.0
+        self._last_seen = -math.inf
+        self._relapsed = False
 
     @property
     def active(self) -> bool:
-        """Whether the fault has started and not yet ended."""
+        """Whether the log has told of the fault's start, and not yet of its end."""
         return bool(self._causes)
 
     def report(self, cause: str) -> None:
         """Note that the fault is there now. Each cause is logged once."""
-        self._last_seen = time.monotonic()
+        now = time.monotonic()
+        if not self._causes:
+            self._relapsed = now - self._last_seen < _RELAPSE_S
+        self._last_seen = now
         if cause not in self._causes and len(self._causes) < _MOST_CAUSES:
             self._causes.add(cause)
-            _LOGGER.warning("%s", cause)
+            note = f" (again; its end is logged after {_RELAPSE_S // 60} minutes without it)" if self._relapsed else ""
+            _LOGGER.warning("%s%s", cause, note)
 
     def clear(self, *details: object) -> None:
         """Note that the fault is not there now. The details fill the placeholders of the recovery text."""
-        if self._causes and time.monotonic() - self._last_seen >= self._settle_s:
+        if self._causes and time.monotonic() - self._last_seen >= (_RELAPSE_S if self._relapsed else self._settle_s):
             self._causes.clear()
             _LOGGER.info(self._recovery, *details)

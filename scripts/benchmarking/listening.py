@@ -11,7 +11,7 @@ from testbed.agent import Agent
 from testbed.broker import Broker
 from testbed.process import Process
 from tv_sound_agent.contract import Settings
-from tv_sound_agent.service.store import Store
+from tv_sound_agent.service.state_dir import StateDir
 
 from . import inputs, meters
 
@@ -28,7 +28,7 @@ class RealTime(NamedTuple):
 
 
 def _agent(folder: Path, broker: Broker, model: str, channels: int, rate: int) -> Agent:
-    Store(folder).save_settings(Settings(model=model))
+    StateDir(folder).save_settings(Settings(model=model))
     return Agent(folder, broker, "--input", "-", "--board", "none", f"--channels={channels}", f"--rate={rate}")
 
 

@@ -28,11 +28,11 @@ def classify(samples: object) -> float:
 def listen(channels: int) -> None:
     """Wake once for each pass."""
     from tv_sound_agent.config import Config
-    from tv_sound_agent.sources.choose import open_source
-    from tv_sound_agent.sources.live import EndOfSound
+    from tv_sound_agent.sources.audio_input import EndOfInput
+    from tv_sound_agent.sources.choose import open_input
 
-    source, heard = open_source(Config(input="-", channels=channels)), np.zeros(0, np.float32)
-    with suppress(EndOfSound):
+    source, heard = open_input(Config(input="-", channels=channels)), np.zeros(0, np.float32)
+    with suppress(EndOfInput):
         while True:
             if block := source.read():
                 heard = np.append(heard, block.microphones[:, 0])

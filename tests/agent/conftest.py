@@ -11,8 +11,8 @@ from testbed.broker import Broker
 from tests.agent import sounds
 from tests.agent.running import RunningAgent, Watcher, cli
 from tv_sound_agent.config import Config
-from tv_sound_agent.sources import portaudio
-from tv_sound_agent.sources.choose import open_source
+from tv_sound_agent.sources.choose import open_input
+from tv_sound_agent.sources.devices import portaudio
 from tv_sound_agent.storage import write_atomically
 
 
@@ -66,7 +66,7 @@ def fake_program(tmp_path, monkeypatch):
 
 @pytest.fixture
 def microphone(enter):
-    return lambda name, **options: enter(closing(open_source(Config(input=name, **options))))
+    return lambda name, **options: enter(closing(open_input(Config(input=name, **options))))
 
 
 @pytest.fixture

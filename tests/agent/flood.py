@@ -4,13 +4,15 @@ import logging
 import sys
 from pathlib import Path
 
+from tv_sound_agent import faults
 from tv_sound_agent.config import Config
 from tv_sound_agent.features import RATE
 from tv_sound_agent.service import mqtt
 from tv_sound_agent.service.launch import serve
-from tv_sound_agent.sources import pcm, pipe
-from tv_sound_agent.sources.capture import Capture, Recorder
-from tv_sound_agent.sources.child import Child
+from tv_sound_agent.sources import pcm
+from tv_sound_agent.sources.pipes import pipe
+from tv_sound_agent.sources.pipes.child import Child
+from tv_sound_agent.sources.pipes.recorder import RecordedInput, Recorder
 
 fifo, broker, state_dir = sys.argv[1:]
 logging.basicConfig(level=logging.INFO, format="%(message)s")
@@ -18,15 +20,15 @@ mqtt.RECONNECT_DELAYS_S = (0.05, 0.05)
 pipe.STALL_S = pipe.FIRST_SOUND_S = 3600
 pipe.Pipe.read_newest = pipe.Pipe.read_all
 pipe.Pipe.longest_wait_s = property(lambda self: 0 if self._behind else 0.02)
+faults._RELAPSE_S = 0
 heard_s = 0
 
 
-def count(state):
+def count(_name, state):
     global heard_s
     heard_s += state.microphone != "missing"
 
 
-source = Capture("the soak", lambda: Recorder(Child(["cat", fifo]), pcm.Format(RATE, 2), "none"), retry_s=0)
-serve(Config(mqtt=broker, state_dir=Path(state_dir)), source, count)
-source.close()
+source = RecordedInput("the soak", lambda: Recorder(Child(["cat", fifo]), pcm.Format(RATE, 2), "none"), retry_s=0)
+serve([Config(mqtt=broker, state_dir=Path(state_dir))], lambda _: source, count)
 print(f"Heard {heard_s} s")

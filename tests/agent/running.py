@@ -74,13 +74,13 @@ class RunningAgent(Process):
 class Watcher:
     """Keeps every message as (last topic level, payload), with JSON decoded."""
 
-    def __init__(self, port, login=(None, None)):
-        self.messages = []
+    def __init__(self, port, login=(None, None), agent_id=ID):
+        self.messages, self._id = [], agent_id
         self._subscribed = threading.Event()
         self._client = client = Client(CallbackAPIVersion.VERSION2)
         client.username_pw_set(*login)
         client.reconnect_delay_set(0.05, 0.05)
-        client.on_connect = lambda *_: client.subscribe(f"{contract.ROOT}/#")
+        client.on_connect = lambda *_: client.subscribe(f"{contract.ROOT}/{agent_id}/#")
         client.on_subscribe = lambda *_: self._subscribed.set()
         client.on_message = self._keep
         client.connect_async(LOOPBACK, port)
@@ -116,7 +116,7 @@ class Watcher:
         self.publish(Topic.COMMAND, contract.encode(Command(action, **fields)), retain)
 
     def publish(self, topic, payload, retain=False):
-        self._client.publish(topic.of(ID), payload, qos=1, retain=retain).wait_for_publish(30)
+        self._client.publish(topic.of(self._id), payload, qos=1, retain=retain).wait_for_publish(30)
 
     def _keep(self, _client, _data, message):
         level = message.topic.rpartition("/")[2]

@@ -16,8 +16,9 @@ from tv_sound_agent.contract import Reason, Settings
 from tv_sound_agent.errors import InputError
 from tv_sound_agent.features import RATE
 from tv_sound_agent.pipeline import Pipeline
-from tv_sound_agent.sources import pcm, pipe
+from tv_sound_agent.sources import pcm
 from tv_sound_agent.sources.convert import Converter
+from tv_sound_agent.sources.pipes import pipe
 
 
 @pytest.mark.parametrize(

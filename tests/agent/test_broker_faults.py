@@ -15,8 +15,7 @@ from tv_sound_agent import config, contract
 from tv_sound_agent.config import Config
 from tv_sound_agent.contract import Action, Topic
 from tv_sound_agent.errors import BrokerError
-from tv_sound_agent.service.mqtt import probe
-from tv_sound_agent.service.outbox import STALE_AFTER_S
+from tv_sound_agent.service.mqtt import STALE_AFTER_S, probe
 
 RECOVERY_S = 15
 PASSWORD = "hunter2 ü$"

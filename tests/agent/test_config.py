@@ -32,7 +32,7 @@ def test_a_file_as_windows_saves_it(path):
     ("content", "words"),
     [
         (b'board = "respeaker"', "board must be one of auto, none, respeaker-2mic"),
-        (b"rate = 8000", "rate must be a whole number from 16000"),
+        (b"rate = 4000", "rate must be a whole number from 8000"),
         (b"channels = true", "channels must be a whole number"),
         (b"name = 3", "name must be one line"),
         (b'mqtt = "http://hunter2"', "mqtt must be mqtt://HOST"),

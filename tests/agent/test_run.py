@@ -19,7 +19,7 @@ from testbed.process import wait_for
 from tests.agent import sounds
 from tests.agent.running import COMMAND, EAGER, Watcher, cli
 from tv_sound_agent import contract
-from tv_sound_agent.contract import Action, Topic
+from tv_sound_agent.contract import Action, SettingsChange, Topic
 from tv_sound_agent.features import RATE
 from tv_sound_agent.service.systemd import NICENESS
 
@@ -77,7 +77,7 @@ def test_standard_input_loses_nothing_and_equals_detect(tmp_path):
 
 def test_what_is_retained_and_what_a_refresh_sends(agent, broker, watcher, enter):
     late = enter(Watcher(broker.port))
-    late.until(Topic.INFO, name='Den "#1"')
+    late.until(Topic.INFO, name='Den "#1"', revision=contract.REVISION)
     late.until(Topic.SETTINGS, **asdict(EAGER))
     late.until(Topic.ROOM, phase="not_learned")
     late.until_status("online")
@@ -89,9 +89,9 @@ def test_what_is_retained_and_what_a_refresh_sends(agent, broker, watcher, enter
 
 
 def test_settings_are_confirmed_refused_and_kept_over_a_restart(agent, watcher):
-    watcher.command(Action.CONFIGURE, settings=replace(EAGER, on_delay_s=9))
-    confirmed = watcher.until(Topic.SETTINGS, on_delay_s=9)
-    for refused in ({"model": "ensemble"}, {"off_threshold": 0.99}):
+    watcher.command(Action.CONFIGURE, settings=SettingsChange(on_delay_s=9))
+    confirmed = watcher.until(Topic.SETTINGS, **asdict(replace(EAGER, on_delay_s=9)))
+    for refused in ({"model": "ensemble"}, {"model": "absent"}, {"on_threshold": 0.2, "off_threshold": 0.3}):
         watcher.messages.clear()
         watcher.publish(Topic.COMMAND, json.dumps({"action": "configure", "settings": refused}))
         assert watcher.until(Topic.SETTINGS) == confirmed
@@ -121,7 +121,7 @@ def test_who_spoke_wakes_the_agent_at_once(agent, watcher):
 
 
 def test_bad_and_old_commands_change_nothing(start_agent, broker, watcher):
-    watcher.command(Action.CONFIGURE, retain=True, settings=replace(EAGER, on_delay_s=9))
+    watcher.command(Action.CONFIGURE, retain=True, settings=SettingsChange(on_delay_s=9))
     agent = start_agent("--mqtt", broker.url)
     watcher.until(Topic.STATE)
     padded = json.dumps({"action": "configure", "settings": {"on_delay_s": 8}}) + " " * 1_000_000
@@ -139,7 +139,7 @@ def test_the_sensor_lets_go_in_a_quiet_room_and_without_audio(agent, watcher):
     watcher.until(Topic.STATE, playing=True)
     agent.quieten()
     watcher.until(Topic.STATE, playing=False)
-    watcher.command(Action.CONFIGURE, settings=replace(EAGER, off_delay_s=5))
+    watcher.command(Action.CONFIGURE, settings=SettingsChange(off_delay_s=5))
     agent.play_tv()
     watcher.until(Topic.STATE, playing=True)
     agent.sound = None
@@ -164,7 +164,7 @@ def test_faulty_channels_are_told(agent, watcher):
 
 def test_one_thread_listens_at_low_priority(agent):
     threads = [int(task.name) for task in Path(f"/proc/{agent.popen.pid}/task").iterdir()]
-    assert len(threads) == 2, "the listener and the network"
+    assert len(threads) == 4, "detection, the network, and two that wait: the main one and the health check"
     assert min(os.getpriority(os.PRIO_PROCESS, thread) for thread in threads) >= NICENESS
 
 
@@ -172,7 +172,7 @@ def test_one_thread_listens_at_low_priority(agent):
     "fault",
     [
         "from tv_sound_agent.pipeline import Pipeline; Pipeline.feed = None",
-        "from tv_sound_agent.service.mqtt import Link; Link._on_round_trip = lambda *_: 1 / 0",
+        "from tv_sound_agent.service.mqtt import MqttClient; MqttClient._on_ping_response = lambda *_: 1 / 0",
     ],
     ids=["inference", "network"],
 )
@@ -180,32 +180,33 @@ def test_a_dead_worker_ends_the_process_with_an_error(start_agent, broker, fault
     assert start_agent("--mqtt", broker.url, command=patched(fault)).popen.wait(60) == 1
 
 
-def test_a_hung_worker_sends_no_heartbeat_and_starves_the_watchdog(start_agent, broker, watcher, enter, monkeypatch):
+def test_a_stuck_loop_sends_no_heartbeat_and_ends_the_process(start_agent, broker, watcher, enter, monkeypatch):
     systemd = enter(socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM))
     systemd.bind(f"\0tv-sound-test-{os.getpid()}")
     monkeypatch.setenv("NOTIFY_SOCKET", f"@tv-sound-test-{os.getpid()}")
     hang = """
 import time
-from tv_sound_agent import pipeline, service
-from tv_sound_agent.service import reporter, systemd
-reporter._HEARTBEAT_DUE_S = systemd._WATCHDOG_S = 0
-feed = pipeline.Pipeline.feed
-pipeline.Pipeline.feed = lambda self, block, _: feed(self, block) if block.max() < 0.1 else print("hung", flush=True) or time.sleep(99)
-"""  # noqa: E501
+from tv_sound_agent.pipeline import Pipeline
+from tv_sound_agent.service import publisher, systemd
+publisher._HEARTBEAT_DUE_S, systemd.WATCHDOG_S = 0, 4
+feed = Pipeline.feed
+def hang(self, block, playback):
+    if block.max() > 0.1:
+        print("hung", flush=True)
+        time.sleep(99)
+    return feed(self, block, playback)
+Pipeline.feed = hang
+"""
     agent = start_agent("--mqtt", broker.url, command=patched(hang))
     wait_for("heartbeats", lambda: len(watcher.all(Topic.STATE)) > 1)
     assert systemd.recv(100) == b"READY=1\nWATCHDOG=1"
     agent.sound = sounds.hiss(1, steps=5000)
     agent.says("hung")
-    systemd.settimeout(2)
-    with pytest.raises(TimeoutError):
-        while systemd.recv(100):
-            pass
     watcher.messages.clear()
-    with pytest.raises(TimeoutError):
-        systemd.recv(100)
-    assert watcher.messages == []
-    agent.kill()
+    assert agent.popen.wait(30) == 1
+    assert "has been stuck" in agent.output()
+    watcher.until_status("offline")
+    assert watcher.all(Topic.STATE) == []
 
 
 def test_a_clone_is_named_and_neither_gates(agent, start_agent, broker, watcher):
@@ -217,12 +218,13 @@ def test_a_clone_is_named_and_neither_gates(agent, start_agent, broker, watcher)
     assert "connection was lost" not in agent.output() + clone.output()
 
 
-def test_a_disk_that_cannot_be_written_does_not_stop_detection(agent, watcher):
+def test_a_disk_that_cannot_be_written_refuses_settings_and_does_not_stop_detection(agent, watcher):
     log = agent.folder.with_name("moved") / "agent.log"
     shutil.move(agent.folder, log.parent)
     agent.folder.touch()
-    watcher.command(Action.CONFIGURE, settings=replace(EAGER, off_delay_s=2))
-    watcher.until(Topic.SETTINGS, off_delay_s=2)
+    watcher.messages.clear()
+    watcher.command(Action.CONFIGURE, settings=SettingsChange(on_delay_s=120))
+    watcher.until(Topic.SETTINGS, **asdict(EAGER))
     agent.play_tv()
     watcher.until(Topic.STATE, playing=True)
     assert "detection goes on" in log.read_text()

@@ -6,7 +6,7 @@ from .. import boards
 from ..errors import InputError
 
 if TYPE_CHECKING:
-    from ..sources.device import Device
+    from ..sources.devices.device import Device
 
 
 def devices() -> None:
@@ -17,7 +17,7 @@ def devices() -> None:
 
 def available() -> list["Device"]:
     """Return the inputs, microphones before the monitors of outputs, or raise `InputError` if there are none."""
-    from ..sources import microphones
+    from ..sources.devices import microphones
 
     if not (found := microphones.devices()):
         raise InputError(microphones.why_none())

@@ -108,12 +108,12 @@ def _storage(chosen: Config) -> _Findings:
 
 def _broker(chosen: Config) -> _Findings:
     from ..service.mqtt import probe
-    from ..service.store import Store
+    from ..service.state_dir import StateDir
 
     if not chosen.mqtt:
         yield _NOTE, f"none is set, so Home Assistant hears nothing; run `{PROGRAM} setup`"
         return
-    agent_id = Store(chosen.state_dir).identity()
+    agent_id = StateDir(chosen.state_dir).identity()
     probe(chosen, config.password_of(chosen), agent_id)
     yield _OK, f"{chosen.mqtt} accepts agent {agent_id}"
 

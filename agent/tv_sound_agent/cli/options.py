@@ -26,6 +26,10 @@ Exclusive = Annotated[
 ]
 Rate = Annotated[str | None, _option("--rate", "HZ", "Sample rate of raw standard input.")]
 Channels = Annotated[str | None, _option("--channels", "N", "Channels of raw standard input or of an ALSA plugin.")]
+StreamCaFile = Annotated[str | None, _option("--stream-ca-file", "FILE", "A camera's own certificate, to trust it.")]
+StreamVerify = Annotated[
+    bool | None, Option("--stream-verify/--no-stream-verify", help="Whether to verify a stream's TLS certificate.")
+]
 StateDir = Annotated[str | None, _option("--state-dir", "DIR", "Where identity, settings and room profile are kept.")]
 Mqtt = Annotated[str | None, _option("--mqtt", "mqtt://HOST:PORT", "The broker; mqtts:// for TLS.")]
 Username = Annotated[str | None, _option("--mqtt-username", "USER", "The broker's user name.")]

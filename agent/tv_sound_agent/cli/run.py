@@ -1,6 +1,6 @@
 """`run`: listen, and publish."""
 
-from contextlib import closing
+from functools import partial
 from typing import Annotated
 
 from typer import Context, Option
@@ -22,14 +22,16 @@ def run(
     exclusive: options.Exclusive = None,
     rate: options.Rate = None,
     channels: options.Channels = None,
+    stream_ca_file: options.StreamCaFile = None,
+    stream_verify: options.StreamVerify = None,
     mqtt_username: options.Username = None,
     mqtt_password_file: options.PasswordFile = None,
     mqtt_ca_file: options.CaFile = None,
 ) -> None:
-    """Listen to a microphone, a file or a stream. With a broker, tell Home Assistant."""
-    chosen = config.load(config_file, context.params)
+    """Listen to microphones, files or streams. With a broker, tell Home Assistant."""
+    microphones = config.microphones_to_use(config_file, context.params)
     from ..service.launch import serve
-    from ..sources.choose import open_source
+    from ..sources.choose import open_input
 
-    with closing(open_source(chosen, loop=loop)) as sound, state_view(publishing=bool(chosen.mqtt)) as show:
-        serve(chosen, sound, show)
+    with state_view([each.name for each in microphones], publishing=bool(microphones[0].mqtt)) as show:
+        serve(microphones, partial(open_input, loop=loop), show)

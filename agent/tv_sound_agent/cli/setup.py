@@ -59,13 +59,14 @@ def setup(
 
 
 def _microphone(chosen: Config, *, ask: bool) -> Config:
-    from ..sources import choose, microphones
+    from ..sources import choose
+    from ..sources.devices import microphones
     from .sound_check import check_sound
 
     while True:
         if ask:
             chosen = _pick(chosen)
-        if chosen.input == choose.STANDARD_INPUT:
+        if chosen.input == config.STANDARD_INPUT:
             raise ConfigError("a service has no standard input; choose a microphone or a URL")
         if chosen.input is None:
             chosen = replace(chosen, input=microphones.find(None).name)
@@ -101,7 +102,7 @@ def _pick(chosen: Config) -> Config:
 def _broker(chosen: Config, *, ask: bool, retry: bool) -> tuple[Config, str | None]:
     """Return the config with a working broker, and the password if it still has to be stored."""
     from ..service.mqtt import probe
-    from ..service.store import Store
+    from ..service.state_dir import StateDir
 
     password = os.environ.get(config.PASSWORD_VARIABLE) or None
     while True:
@@ -116,7 +117,7 @@ def _broker(chosen: Config, *, ask: bool, retry: bool) -> tuple[Config, str | No
                 password = typer.prompt(question, default="", show_default=False, hide_input=True) or password
         if not chosen.mqtt:
             raise ConfigError("no broker is set; pass --mqtt mqtt://HOST:PORT")
-        agent_id = Store(chosen.state_dir).identity()
+        agent_id = StateDir(chosen.state_dir).identity()
         try:
             probe(chosen, password or config.password_of(chosen), agent_id)
         except (BrokerError, ConfigError) as error:

@@ -12,10 +12,10 @@ from ..config import Config
 from ..contract import MicrophoneHealth
 from ..errors import InputError
 from ..features import Floats, Second, Seconds
-from ..service.hearing import ADVICE
-from ..sources.choose import open_source
+from ..service.input_log import ADVICE
+from ..sources.audio_input import EndOfInput
+from ..sources.choose import open_input
 from ..sources.convert import Block
-from ..sources.live import EndOfSound
 from .view import meter, updating_text
 
 _LISTEN_S = 3
@@ -26,7 +26,7 @@ _REDRAW_S = 0.15
 def check_sound(config: Config) -> tuple[list[str], str | None]:
     """Return a line for each channel in use, and a lesser fault if there is one. Raises `InputError` on the rest."""
     watching = sys.stdout.isatty()
-    with closing(open_source(config)) as source, updating_text() if watching else nullcontext() as redraw:
+    with closing(open_input(config)) as source, updating_text() if watching else nullcontext() as redraw:
         heard = _listen(source.read, _WATCH_S if watching else _LISTEN_S, redraw)
     if not heard:
         raise InputError(f"{source.label} gave less than a second of sound")
@@ -45,7 +45,7 @@ def _listen(
     """Return whole seconds, each with its channel numbers."""
     heard: list[tuple[tuple[int, ...], Floats]] = []
     seconds = None
-    with suppress(EndOfSound):
+    with suppress(EndOfInput):
         while len(heard) < length_s:
             time.sleep(_REDRAW_S)
             if (block := read()) is None or not len(block.microphones):

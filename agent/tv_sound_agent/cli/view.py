@@ -41,24 +41,34 @@ def updating_text() -> Iterator[Callable[[str], None]]:
 
 
 @contextmanager
-def state_view(*, publishing: bool) -> Iterator[Callable[[State], None]]:
-    """Give a function for each second's state: live on a terminal, else a line each, or as a service only changes."""
+def state_view(names: list[str], *, publishing: bool) -> Iterator[Callable[[str, State], None]]:
+    """Give a function that takes a microphone's name and state, from any thread.
+
+    A terminal shows the states in place. Elsewhere each one is a line, or with a broker only the changes are logged.
+    """
+    width = max(map(len, names))
+    labels = {name: f"{name:{width}}  " if len(names) > 1 else "" for name in names}
+    if len(names) > 1:
+        for handler in logging.getLogger().handlers:
+            handler.setFormatter(logging.Formatter("%(threadName)s: %(message)s"))
+    lines, playing = labels.copy(), dict.fromkeys(names, False)
+
+    def draw(name: str, state: State) -> None:
+        lines[name] = labels[name] + describe(state)
+        redraw("\n".join(lines.values()))
+
+    def log_change(name: str, state: State) -> None:
+        if state.playing != playing[name]:
+            playing[name] = state.playing
+            _LOGGER.info("%s", describe(state))
+
     if sys.stdout.isatty():
         with updating_text() as redraw:
-            yield lambda state: redraw(describe(state))
+            yield draw
     elif publishing:
-        yield _ChangeLog().show
+        yield log_change
     else:
-        yield lambda state: print(describe(state), flush=True)
-
-
-class _ChangeLog:
-    _playing = False
-
-    def show(self, state: State) -> None:
-        if state.playing != self._playing:
-            self._playing = state.playing
-            _LOGGER.info("%s", describe(state))
+        yield lambda name, state: print(f"{labels[name]}{describe(state)}\n", end="", flush=True)
 
 
 def _bar(share: float) -> str:

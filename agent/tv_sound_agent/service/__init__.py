@@ -1,1 +1,5 @@
-"""The long-running agent: source -> pipeline -> MQTT, with its stored state."""
+"""The long-running agent.
+
+`launch` starts one thread for each microphone. In it, `DetectionLoop` reads the `AudioInput`, feeds the `Pipeline`,
+and gives each second's state to the `Publisher`, which sends it through the `MqttClient`.
+"""

@@ -1,4 +1,4 @@
-"""What can wake the listening loop before the next second is due."""
+"""What can wake a detection loop before the next second is due."""
 
 from enum import Enum, auto
 from queue import SimpleQueue
@@ -7,18 +7,17 @@ from ..contract import Command
 
 
 class Signal(Enum):
-    """News that carries no data."""
+    """An event that carries no data."""
 
-    CONNECTED = auto()
-    """The broker is there, for the first time or again."""
     STOP = auto()
-    REFUSED_COMMAND = auto()
+    CONNECTED = auto()
+    """The broker answers, for the first time or again."""
+    INVALID_COMMAND = auto()
     FOREIGN_STATE = auto()
     """Another agent publishes under our id."""
-    FOREIGN_OFFLINE = auto()
-    """The will of an earlier run of this agent has arrived late."""
+    WRONG_STATUS = auto()
+    """The broker holds another status than the one we last sent, such as the late will of an earlier run."""
 
 
-Event = Signal | Command | Exception
-"""An exception is one that ended another thread."""
-Inbox = SimpleQueue[Event]
+Event = Signal | Command
+EventQueue = SimpleQueue[Event]

@@ -5,7 +5,6 @@ import os
 import socket
 import subprocess
 import sys
-import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,24 +13,24 @@ from ..errors import AgentError
 from ..storage import write_atomically
 
 UNIT = f"{PROGRAM}.service"
+# The wake word engine runs at 0, and goes first.
 NICENESS = 10
-_WATCHDOG_S = 60
+# Far longer than any turn of a detection loop, even on a busy Pi Zero.
+WATCHDOG_S = 60
 _PASSED_ON = ("TV_SOUND_YAMNET", "PULSE_SERVER", "XDG_CACHE_HOME")
 
 
 class Watchdog:
-    """Tells systemd that the listening loop turns. Outside a service it does nothing."""
+    """Tells systemd that the agent works. Outside a service it does nothing."""
 
     def __init__(self) -> None:
         # Taken out of the environment, so that no child can speak for the agent.
         address = os.environ.pop("NOTIFY_SOCKET", "")
         self._address = f"\0{address[1:]}" if address.startswith("@") else address
-        self._due = 0.0
 
-    def pat(self) -> None:
-        """Call at every turn of the loop."""
-        if self._address and (now := time.monotonic()) >= self._due:
-            self._due = now + _WATCHDOG_S / 4
+    def notify(self) -> None:
+        """Call several times in every `WATCHDOG_S`."""
+        if self._address:
             with suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as connection:
                 connection.sendto(b"READY=1\nWATCHDOG=1", socket.MSG_DONTWAIT, self._address)
 
@@ -56,7 +55,7 @@ ExecStart={command}
 Restart=always
 RestartSec=5
 TimeoutStartSec=300
-WatchdogSec={_WATCHDOG_S}
+WatchdogSec={WATCHDOG_S}
 Nice={NICENESS}
 NoNewPrivileges=yes
 # A core dump would put audio on the disk.

@@ -4,12 +4,11 @@ import re
 from functools import partial
 from pathlib import Path
 
-from ..config import Config
+from ..config import STANDARD_INPUT, Config
 from . import ffmpeg
-from .capture import Capture
-from .live import Source
+from .audio_input import AudioInput
+from .pipes.recorder import RecordedInput
 
-STANDARD_INPUT = "-"
 _FILE_NAME = re.compile(r"^[./~]|^[^ ]*/|\.(wav|flac|ogg|opus|mp3|m4a)$", re.IGNORECASE)
 
 
@@ -18,21 +17,21 @@ def is_file(name: str) -> bool:
     return not ffmpeg.is_url(name) and (Path(name).is_file() or _FILE_NAME.search(name) is not None)
 
 
-def open_source(config: Config, *, loop: bool = False) -> Source:
+def open_input(config: Config, *, loop: bool = False) -> AudioInput:
     """Return the configured source. A bad file fails here; a microphone or stream fails when it is read."""
     name = config.input
     if name == STANDARD_INPUT:
-        from .stdin import StandardInput
+        from .pipes.stdin import StandardInput
 
         return StandardInput(config)
     if name and ffmpeg.is_url(name):
-        from .network import NetworkRecorder
+        from .streams.stream import NetworkRecorder
 
-        return Capture(ffmpeg.redact(name), partial(NetworkRecorder, name, config.board))
+        return RecordedInput(ffmpeg.redact(name), partial(NetworkRecorder, name, config.board))
     if name and is_file(name):
-        from .replay import Replay
+        from .files.replay import Replay
 
         return Replay(name, config.board, loop=loop)
-    from .microphones import Microphone
+    from .devices.microphones import MicrophoneOpener
 
-    return Capture(name or "the default microphone", Microphone(config).start)
+    return RecordedInput(name or "the default microphone", MicrophoneOpener(config).start)

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import urlsplit
 
-from .child import Child
+from .pipes.child import Child
 
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://")
 _START = ["ffmpeg", "-nostdin", "-loglevel", "repeat+error"]
@@ -40,9 +40,9 @@ def receive(url: str) -> Child:
     return Child([*_START, *source, *sink], f"{script}option analyzeduration 500000\n".encode(errors="surrogateescape"))
 
 
-def reason(last_words: str) -> str:
+def reason(last_error: str) -> str:
     """Return the cause in ffmpeg's last message, without the name or URL that it may quote."""
-    if "'0:a:0'" in last_words or "trailing '?'" in last_words or "map" in last_words.partition(":")[0]:
+    if "'0:a:0'" in last_error or "trailing '?'" in last_error or "map" in last_error.partition(":")[0]:
         return "no sound track"
-    cause = last_words.rpartition(": ")[2]
+    cause = last_error.rpartition(": ")[2]
     return cause if re.fullmatch(r"[\w ,()'/-]+", cause) else "no cause given"

@@ -11,14 +11,14 @@ import pytest
 from tv_sound_agent import contract
 from tv_sound_agent.contract import Settings
 from tv_sound_agent.room import store as profiles
-from tv_sound_agent.service.store import Store
+from tv_sound_agent.service.state_dir import StateDir
 
 
 def test_the_identity_is_stored_and_owes_nothing_to_the_machine(tmp_path):
-    first = Store(tmp_path / "a").identity()
+    first = StateDir(tmp_path / "a").identity()
     (tmp_path / "a").rename(tmp_path / "moved")
-    assert Store(tmp_path / "moved").identity() == first
-    assert Store(tmp_path / "a").identity() != first
+    assert StateDir(tmp_path / "moved").identity() == first
+    assert StateDir(tmp_path / "a").identity() != first
     assert contract.AGENT_ID.fullmatch(first)
 
 
@@ -26,7 +26,7 @@ def test_the_identity_is_stored_and_owes_nothing_to_the_machine(tmp_path):
 def test_damaged_files_are_named_and_replaced(tmp_path, caplog, content):
     for name in ("identity.json", "settings.json"):
         (tmp_path / name).write_bytes(content)
-    store = Store(tmp_path)
+    store = StateDir(tmp_path)
     assert store.settings() == Settings()
     assert store.identity() == store.identity()
     assert [message.split()[0] for message in caplog.messages] == [
@@ -40,7 +40,7 @@ def test_a_failing_disk_keeps_the_old_settings_and_a_steady_identity(tmp_path, m
     def fail(_):
         raise OSError(code, os.strerror(code))
 
-    store = Store(tmp_path)
+    store = StateDir(tmp_path)
     store.save_settings(Settings(on_delay_s=9))
     monkeypatch.setattr(os, "fsync", fail)
     store.save_settings(Settings(on_delay_s=1))
@@ -58,9 +58,9 @@ from pathlib import Path
 from tv_sound_agent.contract import Settings
 from tv_sound_agent.room import store as profiles
 from tv_sound_agent.room import store as profiles
-from tv_sound_agent.service.store import Store
+from tv_sound_agent.service.state_dir import StateDir
 
-store, profile, chance = Store(Path(sys.argv[1])), profiles.load(Path(sys.argv[2])), random.Random(0)
+store, profile, chance = StateDir(Path(sys.argv[1])), profiles.load(Path(sys.argv[2])), random.Random(0)
 
 def write(turn):
     store.save_settings(Settings(on_delay_s=9 + turn % 100))
@@ -75,7 +75,7 @@ for _ in sys.stdin:
     os.kill(writer, signal.SIGKILL)
     print(os.waitpid(writer, 0)[1], flush=True)
 """
-    store = Store(tmp_path / "state")
+    store = StateDir(tmp_path / "state")
     command = [sys.executable, "-c", writers, store.folder, profile]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as killer:
         for _ in range(100):
@@ -85,5 +85,5 @@ for _ in sys.stdin:
             assert profiles.load(store.room_path).sources
     assert not caplog.messages
     assert len(list(store.folder.iterdir())) > 2, "some kills came in the middle of a write"
-    store.tidy()
+    store.remove_drafts()
     assert sorted(path.name for path in store.folder.iterdir()) == ["room.json", "settings.json"]

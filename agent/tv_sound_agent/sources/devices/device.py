@@ -4,8 +4,8 @@ import os
 import subprocess
 from dataclasses import dataclass
 
-from .. import boards
-from ..errors import InputError
+from ... import boards
+from ...errors import InputError
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,10 @@
 
 import sys
 
-from ..config import Config
-from ..errors import AgentError, InputError
-from . import pcm
-from .convert import Block
+from ...config import Config
+from ...errors import AgentError, InputError
+from .. import pcm
+from ..convert import Block
 from .pipe import Pipe, StallError
 
 

@@ -9,12 +9,12 @@ import re
 from contextlib import ExitStack, closing, suppress
 from typing import Any
 
-from ..config import PROGRAM
-from ..errors import InputError
-from . import pcm
-from .capture import Recorder
-from .child import Child
-from .convert import Block
+from ...config import PROGRAM
+from ...errors import InputError
+from .. import pcm
+from ..convert import Block
+from ..pipes.child import Child
+from ..pipes.recorder import Recorder
 from .device import Device, ask
 
 # The newest sound that `who_spoke` can use is this old; less would wake the recorder more often.

@@ -3,11 +3,11 @@
 import time
 from collections.abc import Callable
 
-from ..errors import InputError
-from . import pcm
+from ...errors import InputError
+from .. import pcm
+from ..audio_input import EndOfInput
+from ..convert import Block
 from .child import Child
-from .convert import Block
-from .live import EndOfSound
 from .pipe import Pipe
 
 RETRY_S = 2.0
@@ -24,20 +24,20 @@ class Recorder:
         """Return the newest sound."""
         try:
             block = self.pipe.read_newest()
-        except EndOfSound:
-            raise InputError(self._explain(self._child.last_words())) from None
-        self._child.last_words()
+        except EndOfInput:
+            raise InputError(self._explain(self._child.last_error())) from None
+        self._child.last_error()
         return block
 
     def close(self) -> None:
         """End the program."""
         self._child.close()
 
-    def _explain(self, last_words: str) -> str:
-        return f"recording stopped ({last_words or 'no cause given'})"
+    def _explain(self, last_error: str) -> str:
+        return f"recording stopped ({last_error or 'no cause given'})"
 
 
-class Capture:
+class RecordedInput:
     """A source that comes back by itself."""
 
     def __init__(self, label: str, start: Callable[[], Recorder], retry_s: float = RETRY_S) -> None:

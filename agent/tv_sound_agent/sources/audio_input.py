@@ -1,15 +1,15 @@
-"""What the listening loop needs from any source."""
+"""What the detection loop needs from any input."""
 
 from typing import Protocol
 
 from .convert import Block
 
 
-class EndOfSound(Exception):  # noqa: N818 - the end of a file is no error
-    """A file or standard input has ended."""
+class EndOfInput(Exception):  # noqa: N818 - the end of a file is no error
+    """A file or standard input has ended. The text, if any, is advice for the user."""
 
 
-class Source(Protocol):
+class AudioInput(Protocol):
     """Sound that arrives as time passes. It is polled, so listening costs about one wake-up a second."""
 
     @property
@@ -21,7 +21,7 @@ class Source(Protocol):
         """How long it can go unread."""
 
     def read(self) -> Block | None:
-        """Return all that has arrived since the last call. Raises `InputError` for as long as there is a fault."""
+        """Return what has arrived since the last call. Raises `InputError` for as long as there is a fault."""
 
     def close(self) -> None:
         """Release everything."""

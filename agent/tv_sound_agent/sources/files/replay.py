@@ -5,11 +5,11 @@ from collections.abc import Generator
 
 import numpy as np
 
-from ..errors import AgentError, InputError
-from ..features import RATE
-from .convert import Block
-from .files import Recording
-from .live import EndOfSound
+from ...errors import AgentError, InputError
+from ...features import RATE
+from ..audio_input import EndOfInput
+from ..convert import Block
+from .recording import Recording
 
 
 class Replay:
@@ -48,7 +48,7 @@ class Replay:
             # Unlike a microphone, a damaged file does not come back.
             raise AgentError(str(error)) from error
         if not len(self._ahead.microphones):
-            raise EndOfSound
+            raise EndOfInput
 
 
 def _play(recording: Recording, *, loop: bool) -> Generator[Block]:

@@ -6,18 +6,17 @@ import uuid
 from contextlib import suppress
 from pathlib import Path
 
-from .. import contract
+from .. import contract, storage
 from ..contract import ContractError, Settings
 from ..faults import LastingFault
-from ..storage import remove_drafts, write_atomically
 
 _LOGGER = logging.getLogger(__name__)
 _IDENTITY_VERSION = 1
 _ID_LENGTH = 12
 
 
-class Store:
-    """The files in the state folder."""
+class StateDir:
+    """The files in one microphone's state folder."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -26,10 +25,10 @@ class Store:
         self._settings_path = folder / "settings.json"
         self._unwritable = LastingFault("The state folder can be written again")
 
-    def tidy(self) -> None:
-        """Remove what writes that were cut short have left."""
+    def remove_drafts(self) -> None:
+        """Remove the temporary files of writes that were cut short."""
         with suppress(OSError):
-            remove_drafts(self.folder)
+            storage.remove_drafts(self.folder)
 
     def identity(self) -> str:
         """Return the agent's id, made at the first call. It depends on no address and no name."""
@@ -61,16 +60,16 @@ class Store:
             _LOGGER.warning("%s cannot be used (%s); using the default settings", self._settings_path, error)
             return Settings()
 
-    def save_settings(self, settings: Settings) -> None:
-        """Store settings for the next start."""
-        self._write(self._settings_path, contract.encode(settings))
+    def save_settings(self, settings: Settings) -> bool:
+        """Store settings for the next start, and return whether that worked."""
+        return self._write(self._settings_path, contract.encode(settings))
 
     def _write(self, path: Path, text: str) -> bool:
         try:
-            write_atomically(path, f"{text}\n".encode())
+            storage.write_atomically(path, f"{text}\n".encode())
         except OSError as error:
             self._unwritable.report(
-                f"Cannot write to {self.folder} ({error.strerror}); detection goes on, but changes end at a restart"
+                f"Cannot write to {self.folder} ({error.strerror}); detection goes on, but settings cannot change"
             )
             return False
         self._unwritable.clear()

@@ -1,9 +1,9 @@
 """Finds a microphone by its name, afresh at every open, and never takes another one in its place."""
 
-from ..config import PROGRAM, Config
-from ..errors import InputError
+from ...config import PROGRAM, Config
+from ...errors import InputError
+from ..pipes.recorder import Recorder
 from . import portaudio, pulse
-from .capture import Recorder
 from .device import Device
 
 _SEE_DEVICES = f"`{PROGRAM} devices` lists the inputs"
@@ -42,7 +42,7 @@ def find(name: str | None) -> Device:
     raise InputError(f"no input or file has this name; is it plugged in? {_SEE_DEVICES}")
 
 
-class Microphone:
+class MicrophoneOpener:
     """Opens one microphone again and again. Without a name, that is whichever was the default at first."""
 
     def __init__(self, config: Config) -> None:

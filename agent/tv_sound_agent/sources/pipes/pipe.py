@@ -7,11 +7,11 @@ import sys
 import time
 from contextlib import suppress
 
-from ..errors import InputError
-from ..faults import LastingFault
-from . import pcm
-from .convert import Block, Converter
-from .live import EndOfSound
+from ...errors import InputError
+from ...faults import LastingFault
+from .. import pcm
+from ..audio_input import EndOfInput
+from ..convert import Block, Converter
 
 STALL_S = 2.5
 BACKLOG_S = 5
@@ -79,7 +79,7 @@ class Pipe:
                 raise StallError("no sound arrives")
             return 0
         if not (received := os.read(self._descriptor, self._capacity)):
-            raise EndOfSound
+            raise EndOfInput
         self._unread += received
         if self._converter is None:
             self._read_header()

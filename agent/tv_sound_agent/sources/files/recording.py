@@ -9,10 +9,10 @@ from typing import BinaryIO
 
 import soundfile
 
-from .. import boards
-from ..errors import InputError
-from . import ffmpeg, pcm
-from .convert import Block, Converter, Samples
+from ... import boards
+from ...errors import InputError
+from .. import ffmpeg, pcm
+from ..convert import Block, Converter, Samples
 
 _BLOCK_VALUES = 1 << 17
 # Recorders that cannot seek back write a length of about 2 or 4 GiB, or of 2**63 samples in FLAC.
@@ -109,10 +109,10 @@ def _through_ffmpeg(path: str) -> _Decoded:
         try:
             with soundfile.SoundFile(os.dup(child.output)) as sound:
                 for block in _blocks(sound):
-                    child.last_words()
+                    child.last_error()
                     yield block
         except soundfile.LibsndfileError:
             if child.succeeded():
                 raise
         if not child.succeeded():
-            raise InputError(f"it is not audio, or {_TRUNCATED} (ffmpeg: {ffmpeg.reason(child.last_words())})")
+            raise InputError(f"it is not audio, or {_TRUNCATED} (ffmpeg: {ffmpeg.reason(child.last_error())})")

@@ -4,7 +4,7 @@ import os
 import subprocess
 from contextlib import suppress
 
-from ..errors import InputError
+from ...errors import InputError
 
 _PACKAGES = {"ffmpeg": "ffmpeg", "parec": "pulseaudio-utils", "pactl": "pulseaudio-utils"}
 _KEPT_ERROR_BYTES = 2000
@@ -37,7 +37,7 @@ class Child:
         os.set_blocking(self._errors, False)
         self._error_tail = b""
 
-    def last_words(self) -> str:
+    def last_error(self) -> str:
         """Return the last line of standard error. Call it often: a full pipe would stop the program."""
         with suppress(BlockingIOError):
             self._error_tail = (self._error_tail + os.read(self._errors, 1 << 16))[-_KEPT_ERROR_BYTES:]

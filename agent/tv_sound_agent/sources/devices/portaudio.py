@@ -6,10 +6,10 @@ import re
 import sys
 from pathlib import Path
 
-from .. import boards
-from . import pcm
-from .capture import Recorder
-from .child import Child
+from ... import boards
+from .. import pcm
+from ..pipes.child import Child
+from ..pipes.recorder import Recorder
 from .device import Device, ask
 
 ALSA_STATUS = Path("/proc/asound")
@@ -66,10 +66,10 @@ class PortAudioRecorder(Recorder):
         child = Child([*_PROGRAM, "record", str(device.index), str(channels)])
         super().__init__(child, pcm.Format(device.rate, channels), board)
 
-    def _explain(self, last_words: str) -> str:
-        if "unavailable" in last_words:
+    def _explain(self, last_error: str) -> str:
+        if "unavailable" in last_error:
             return f"it is busy: {busy_advice()}"
-        return super()._explain(last_words)
+        return super()._explain(last_error)
 
 
 def busy_advice() -> str:

@@ -1,0 +1,1 @@
+"""Microphones on this machine, through PipeWire, PulseAudio or ALSA."""

@@ -1,0 +1,1 @@
+"""Sound that another program writes to a pipe."""

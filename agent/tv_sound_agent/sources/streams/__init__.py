@@ -1,0 +1,1 @@
+"""Cameras and other network streams, through ffmpeg."""
