@@ -1,3 +1,3 @@
 """Hears whether a TV or another loudspeaker is playing."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

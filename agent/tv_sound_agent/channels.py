@@ -1,41 +1,87 @@
-"""Finds the channels that are microphones of their own."""
+"""Finds the channels that carry the room's sound, each from a microphone of its own."""
 
 import numpy as np
 
 from .contract import MicrophoneHealth
 from .features import LEAD_IN, Floats
 
-_DEAD_BELOW_LOUDEST = 10 ** (-30 / 10)
-_SILENT_ENERGY = 1e-9
+# Powers are mean squares, with a full scale of 1.
+_SILENT_POWER = 10 ** (-130 / 10)  # Far under one 16-bit step a second, so only digital silence.
+_QUIET_POWER = 10 ** (-75 / 10)  # Below this, rounding alone can make one working microphone much weaker than another.
+_DEAD_SHARE = 10 ** (-30 / 10)  # Of the loudest channel's power. Microphones on one board differ by a few dB.
 # Two real microphones differ by their own noise at least; a copy differs by rounding or by a codec's error.
 _COPY_RESIDUE = 10 ** (-45 / 10)
+# A channel clips if over 1% of its samples are within 0.2 dB of full scale.
 _CLIPPED_LEVEL, _CLIPPED_SHARE = 0.98, 0.01
+
+# A channel's swing is the ratio of its loudest to its faintest tenth of a second, which holds whole periods of any hum.
+_PARTS = 10
+_STEADY_SWING = 10 ** (2 / 10)  # Hiss and hum stay under 1.5 dB.
+_CLEAR_SWING = 10 ** (6 / 10)  # Speech swings by 10 to 30 dB, and no working microphone nearby misses that.
+_FAR_LOUDER = 10 ** (12 / 10)  # Dense music swings little, and then has to be this much louder than the hiss.
+# Each second in which a channel follows the room counts +1, and each that it misses -1. Below 0 it is left out.
+# So a microphone that has worked is left out after half a minute, and one that was left out is back within 3 s.
+_LEAST_CREDIT, _MOST_CREDIT = -3, 30
+
+
+class ChannelSelector:
+    """Chooses among the channels of one input. Quiet changes nothing, so the choice is steady from second to second."""
+
+    def __init__(self) -> None:
+        self._credit: list[int] = []
+
+    def usable(self, second: Floats) -> tuple[Floats, MicrophoneHealth]:
+        """Return the usable rows of (channels, LEAD_IN + RATE), at least one and in their order, and the health."""
+        kept, health = self.select(second[:, LEAD_IN:])
+        return (second if len(kept) == len(second) else second[kept]), health
+
+    def select(self, heard: Floats) -> tuple[list[int], MicrophoneHealth]:
+        """Return the numbers of the usable rows of (channels, samples), and the health. Takes a second, free of DC."""
+        samples = heard.shape[1]
+        powers = [float(row @ row) / samples for row in heard]
+        if max(powers) < _SILENT_POWER:
+            return [0], MicrophoneHealth.SILENT
+        if len(self._credit) != len(heard):
+            self._credit = [0] * len(heard)
+        if len(heard) > 1 and max(powers) > _QUIET_POWER:
+            self._update_credit(heard, powers)
+        needed = min(0, max(self._credit))
+        hearing = [channel for channel, credit in enumerate(self._credit) if credit >= needed]
+        loudest = max(powers[channel] for channel in hearing)
+        health = MicrophoneHealth.OK
+        kept: list[int] = []
+        for channel, row in enumerate(heard):
+            if channel not in hearing or (loudest > _QUIET_POWER and powers[channel] < _DEAD_SHARE * loudest):
+                health = MicrophoneHealth.DEAD_CHANNEL
+            elif any(_is_copy(row, heard[other], powers[channel] * powers[other] * samples**2) for other in kept):
+                health = MicrophoneHealth.DUPLICATED_CHANNEL
+            else:
+                kept.append(channel)
+        if powers[kept[0]] > _CLIPPED_SHARE and np.mean(np.abs(heard[kept[0]]) > _CLIPPED_LEVEL) > _CLIPPED_SHARE:
+            health = MicrophoneHealth.CLIPPING
+        return kept, health
+
+    def _update_credit(self, heard: Floats, powers: list[float]) -> None:
+        # The first difference takes out rumble, which swings by chance.
+        parts = heard[:, : heard.shape[1] // _PARTS * _PARTS].reshape(len(heard), _PARTS, -1)
+        steps = parts[..., 1:] - parts[..., :-1]
+        energies = (np.vecdot(steps, steps) + _SILENT_POWER).tolist()
+        swings = [max(each) / min(each) for each in energies]
+        moving = [channel for channel, swing in enumerate(swings) if swing > _STEADY_SWING]
+        for channel, credit in enumerate(self._credit):
+            if channel in moving:
+                self._credit[channel] = min(credit + 1, _MOST_CREDIT)
+            elif any(swings[other] > _CLEAR_SWING or powers[other] > _FAR_LOUDER * powers[channel] for other in moving):
+                self._credit[channel] = max(credit - 1, _LEAST_CREDIT)
 
 
 def usable(second: Floats) -> tuple[Floats, MicrophoneHealth]:
-    """Return the rows of (channels, samples) that are neither dead nor copies, at least one, and the input's health."""
-    heard = second[:, LEAD_IN:]
-    energies = [float(row @ row) for row in heard]
-    loudest = max(energies)
-    if loudest < _SILENT_ENERGY:
-        return second[:1], MicrophoneHealth.SILENT
-    health = MicrophoneHealth.OK
-    kept: list[int] = []
-    for channel, energy in enumerate(energies):
-        if energy < _DEAD_BELOW_LOUDEST * loudest:
-            health = MicrophoneHealth.DEAD_CHANNEL
-        elif any(_is_copy(heard[channel], heard[other], energy * energies[other]) for other in kept):
-            health = MicrophoneHealth.DUPLICATED_CHANNEL
-        else:
-            kept.append(channel)
-    least_clipped = _CLIPPED_SHARE * heard.shape[1]
-    if energies[kept[0]] > least_clipped and np.count_nonzero(np.abs(heard[kept[0]]) > _CLIPPED_LEVEL) > least_clipped:
-        health = MicrophoneHealth.CLIPPING
-    return (second if len(kept) == len(second) else second[kept]), health
+    """Do as `ChannelSelector.usable`, for a second that stands alone."""
+    return ChannelSelector().usable(second)
 
 
 def _is_copy(one: Floats, other: Floats, energy_product: float) -> bool:
-    if float(one @ other) ** 2 < (1 - _COPY_RESIDUE) * energy_product:
+    if float(one @ other) ** 2 <= (1 - _COPY_RESIDUE) * energy_product:
         return False
     # A loud hum is alike at all microphones. The first difference takes it out.
     one, other = np.diff(one), np.diff(other)

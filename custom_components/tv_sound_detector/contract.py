@@ -179,6 +179,8 @@ class State:
     microphone: MicrophoneHealth | None = None
     known: bool = True
     """False after a start or a gap in the sound, until the agent has heard enough. `playing` is false meanwhile."""
+    sender: str | None = None
+    """A random id of the running agent, by which it knows its own states when a broker sends them back."""
 
     def __post_init__(self) -> None:
         _check_range("score", self.score, 0, 1)

@@ -155,14 +155,14 @@ def test_bad_files_are_named_and_the_others_are_done(tmp_path):
     (tmp_path / "empty.wav").touch()
     (tmp_path / "notes.wav").write_text("Not sound at all.\n" * 100)
     soundfile.write(tmp_path / "header.wav", CLEAN[:0], RATE)
-    soundfile.write(tmp_path / "phone.wav", CLEAN[::2], 8000)
+    soundfile.write(tmp_path / "slow.wav", CLEAN[::4], 4000)
     soundfile.write(tmp_path / "nan.wav", np.append(CLEAN[:, 0], np.nan), RATE, "FLOAT")
     soundfile.write(tmp_path / "scale.wav", CLEAN * 32768, RATE, "FLOAT")
     causes = {
         "empty.wav": "empty",
         "notes.wav": "not audio",
         "header.wav": "no sound",
-        "phone.wav": "8000 Hz",
+        "slow.wav": "4000 Hz",
         "nan.wav": "NaN",
         "scale.wav": "full scale",
         "absent.wav": "No such file",

@@ -6,8 +6,8 @@ from ..faults import LastingFault
 
 ADVICE = {
     MicrophoneHealth.SILENT: "gives only zeros; check its mute switch, its capture volume and the board's firmware",
-    MicrophoneHealth.DEAD_CHANNEL: "has a dead channel, which does not hear the room; going on without it",
-    MicrophoneHealth.DUPLICATED_CHANNEL: "has one signal on two channels; going on without the copy",
+    MicrophoneHealth.DEAD_CHANNEL: "has a dead channel; going on without it, in mono if one is left",
+    MicrophoneHealth.DUPLICATED_CHANNEL: "has one signal on two channels; dropping the copy, in mono if one is left",
     MicrophoneHealth.CLIPPING: "is clipping; lower its capture volume",
 }
 

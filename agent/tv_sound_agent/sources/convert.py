@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import boards
-from ..config import HIGHEST_RATE, MOST_CHANNELS
+from ..config import HIGHEST_RATE, LOWEST_RATE, MOST_CHANNELS
 from ..errors import InputError
 from ..features import RATE, Floats
 
@@ -35,14 +35,10 @@ class Converter:
     """Converts one stream, block by block."""
 
     def __init__(self, rate: int, channels: int, board: str) -> None:
-        if rate < RATE:
+        if not LOWEST_RATE <= rate <= HIGHEST_RATE or not 0 < channels <= MOST_CHANNELS:
             raise InputError(
-                f"its sample rate is {rate} Hz, and {RATE} Hz is the least that works: "
-                "without the upper half of the spectrum, people sound like a loudspeaker"
-            )
-        if rate > HIGHEST_RATE or not 0 < channels <= MOST_CHANNELS:
-            raise InputError(
-                f"it has {channels} channels at {rate} Hz; the limits are {MOST_CHANNELS} and {HIGHEST_RATE} Hz"
+                f"it has {channels} channel(s) at {rate} Hz; "
+                f"the agent takes up to {MOST_CHANNELS} channels, at {LOWEST_RATE} to {HIGHEST_RATE} Hz"
             )
         self._rate, self._channels = rate, channels
         self._raw_silent_samples = 0
