@@ -17,11 +17,14 @@ from tv_sound_agent.sources.pipes.recorder import RecordedInput, Recorder
 fifo, broker, state_dir = sys.argv[1:]
 logging.basicConfig(level=logging.INFO, format="%(message)s")
 mqtt.RECONNECT_DELAYS_S = (0.05, 0.05)
-pipe.STALL_S = pipe.FIRST_SOUND_S = 3600
-pipe.Pipe.read_newest = pipe.Pipe.read_all
-pipe.Pipe.longest_wait_s = property(lambda self: 0 if self._behind else 0.02)
 faults._RELAPSE_S = 0
+pipe.Pipe.longest_wait_s = 0
 heard_s = 0
+
+
+class Unhurried(Recorder):
+    def _receive(self):
+        self.pipe.receive(2, 0.02)
 
 
 def count(_name, state):
@@ -29,6 +32,8 @@ def count(_name, state):
     heard_s += state.microphone != "missing"
 
 
-source = RecordedInput("the soak", lambda: Recorder(Child(["cat", fifo]), pcm.Format(RATE, 2), "none"), retry_s=0)
+source = RecordedInput(
+    "the soak", lambda: Unhurried(Child(["cat", fifo]), pcm.Format(RATE, 2), "none"), longest_retry_s=0
+)
 serve([Config(mqtt=broker, state_dir=Path(state_dir))], lambda _: source, count)
 print(f"Heard {heard_s} s")

@@ -32,6 +32,11 @@ def cli(*arguments, **more):
     return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=120, **more)
 
 
+def patched(statements):
+    """The agent's command, with a fault put in."""
+    return [sys.executable, "-c", f"{statements}\nimport tv_sound_agent.__main__"]
+
+
 class RunningAgent(Process):
     """Unless given another input, it hears `sound` again and again on standard input; `None` is a stall."""
 

@@ -3,6 +3,7 @@
 import io
 import logging
 import os
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -19,6 +20,7 @@ from tv_sound_agent.pipeline import Pipeline
 from tv_sound_agent.sources import pcm
 from tv_sound_agent.sources.convert import Converter
 from tv_sound_agent.sources.pipes import pipe
+from tv_sound_agent.sources.pipes.recorder import BACKLOG_S, Recorder
 
 
 @pytest.mark.parametrize(
@@ -40,6 +42,7 @@ from tv_sound_agent.sources.pipes import pipe
 @pytest.mark.parametrize("rate", [RATE, 48_000])
 def test_presets_pick_and_never_mix(board, channels, microphones, rate):
     block = Converter(rate, channels, board).convert(sounds.tones(1, channels, rate))
+    microphones = microphones if rate == RATE else microphones[:2]
     assert sounds.tones_in(block.microphones) == [{channel} for channel in microphones]
     assert block.channels == tuple(microphones)
 
@@ -94,7 +97,8 @@ def test_a_pipe_gives_the_same_samples_however_they_are_cut(cuts, container, dee
         source, blocks = pipe.Pipe(reading, pcm.Format(RATE, 6 if container == "RAW" else 1), "none"), []
         for size in [*cuts, -1]:
             writer.write(content.read(size))
-            blocks.append(source.read_all())
+            source.receive(1)
+            blocks.append(source.take())
     np.testing.assert_array_equal(np.concatenate([b.microphones for b in blocks if b]), samples / 32768)
 
 
@@ -103,11 +107,12 @@ def test_overruns_drop_the_oldest_and_are_logged_at_their_start_and_end(caplog, 
     reading, writing = os.pipe()
     enter(os.fdopen(reading, "rb"))
     writer = enter(os.fdopen(writing, "wb", 0))
-    source, samples = pipe.Pipe(reading, pcm.Format(RATE, 1), "none"), sounds.hiss(pipe.BACKLOG_S + 2, 1, steps=3000)
+    source = Recorder(SimpleNamespace(output=reading, read_errors=str), pcm.Format(RATE, 1), "none")
+    samples = sounds.hiss(BACKLOG_S + 2, 1, steps=3000)
     for _ in range(50):
         writer.write(samples.tobytes())
-        np.testing.assert_array_equal(source.read_newest().microphones, samples[2 * RATE :] / 32768)
+        np.testing.assert_array_equal(source.read().microphones, samples[2 * RATE :] / 32768)
     monkeypatch.setattr("tv_sound_agent.faults.time", type("Later", (), {"monotonic": lambda: float("inf")}))
-    source.read_newest()
+    source.read()
     assert len(caplog.messages) == 2
     assert "100 s of sound were dropped" in caplog.messages[1]

@@ -10,6 +10,7 @@ import pytest
 from testbed import LOOPBACK
 from testbed.broker import Broker
 from testbed.process import wait_for
+from tests.agent import cameras
 from tests.agent.running import ID, Watcher
 from tv_sound_agent import config, contract
 from tv_sound_agent.config import Config
@@ -96,11 +97,37 @@ def test_a_frozen_link(start_agent, broker, watcher, noticed):
     assert_true_state(watcher, time.monotonic())
 
 
+def test_a_bridge_that_sends_our_messages_back(start_agent, tmp_path, enter):
+    (tmp_path / "far").mkdir()
+    far = enter(Broker(tmp_path / "far"))
+    bridge = f"connection far\naddress {LOOPBACK}:{far.port}\ntopic # both\ntry_private false"
+    near = enter(Broker(tmp_path, f"allow_anonymous true\n{bridge}"))
+    watcher = enter(Watcher(near.port))
+    agent = start_agent("--mqtt", near.url)
+    watcher.until_status("online")
+    watcher.command(Action.LIVE_ON)
+    wait_for("states", lambda: len(watcher.all(Topic.STATE)) > 8)
+    assert len(watcher.all(Topic.INFO)) == 2, "the bridge echoes"
+    assert set(watcher.all(Topic.STATUS)) == {"online"}
+    assert "clash" not in agent.output()
+
+
+def test_a_broker_without_retained_messages_is_named(start_agent, tmp_path, enter):
+    broker = enter(Broker(tmp_path, "allow_anonymous true\nretain_available false"))
+    start_agent("--mqtt", broker.url).says("retain_available")
+    with pytest.raises(BrokerError, match="retain_available"):
+        probe(Config(mqtt=broker.url), None, ID)
+
+
+def test_a_broker_that_allows_only_qos_0(start_agent, tmp_path, enter):
+    broker = enter(Broker(tmp_path, "allow_anonymous true\nmax_qos 0"))
+    probe(Config(mqtt=broker.url), None, ID)
+    start_agent("--mqtt", broker.url)
+    enter(Watcher(broker.port)).until_status("online")
+
+
 def test_tls_checks_the_certificate_and_the_name(tmp_path, enter):
-    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    request = ["openssl", "req", "-x509", "-nodes", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1"]
-    names = ["-subj", "/CN=broker", "-addext", f"subjectAltName=IP:{LOOPBACK}"]
-    subprocess.run([*request, *names, "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    certificate, key = cameras.certificate(tmp_path)
     port = enter(broker := Broker(tmp_path, f"allow_anonymous true\nkeyfile {key}\ncertfile {certificate}")).port
     probe(Config(mqtt=f"mqtts://{LOOPBACK}:{port}", mqtt_ca_file=certificate), None, ID)
     for host, trusted in [(LOOPBACK, None), ("localhost", certificate)]:

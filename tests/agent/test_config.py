@@ -67,12 +67,13 @@ def test_any_name_survives_saving(path, name):
     assert config.load(path, {}) == saved
 
 
-def test_the_password_file_must_be_private(path, monkeypatch):
+def test_the_password_file_must_be_private_or_read_only(path, monkeypatch):
     path.write_bytes(b"\xef\xbb\xbf hunter2 \r\n")
     path.chmod(0o640)
     with pytest.raises(ConfigError, match="chmod 600"):
         config.password_of(Config(mqtt_password_file=path))
-    path.chmod(0o600)
-    assert config.password_of(Config(mqtt_password_file=path)) == " hunter2 "
+    for mode in (0o600, 0o444):
+        path.chmod(mode)
+        assert config.password_of(Config(mqtt_password_file=path)) == " hunter2 "
     monkeypatch.setenv(config.PASSWORD_VARIABLE, "other")
     assert config.password_of(Config(mqtt_password_file=path)) == "other"

@@ -82,8 +82,8 @@ def test_spans_hold_exactly_the_time_on(playing):
 
 
 @pytest.mark.parametrize("subtype", ["PCM_16", "PCM_24", "PCM_32", "FLOAT", "DOUBLE"])
-@pytest.mark.parametrize("length", [None, 0, 0x7FFFF000, 0xFFFFFFFF])
-def test_wav_of_any_depth_with_or_without_a_length(tmp_path, subtype, length):
+@pytest.mark.parametrize("length", [None, 0, 4800, 0x7FFFF000, 0xFFFFFFFF])
+def test_wav_of_any_depth_whatever_length_its_header_states(tmp_path, subtype, length):
     soundfile.write(path := tmp_path / "a.wav", CLEAN, RATE, subtype)
     if length is not None:
         content = bytearray(path.read_bytes())
@@ -116,6 +116,29 @@ def test_compressed_files_give_the_same_sound(tmp_path, name, options, piped):
 
 def test_an_mp3_without_a_length_is_read_to_its_end(tmp_path):
     assert len(heard(encode(tmp_path / "a.mp3", "-q:a", "4", piped=True))) - len(CLEAN) in range(RATE // 4)
+
+
+@pytest.mark.parametrize("suffix", ["mp3", "wav", "flac", "ogg", "opus", "aiff", "m4a", "aac", "webm"])
+def test_files_joined_with_cat_are_read_to_the_end(tmp_path, suffix):
+    one = encode(tmp_path / f"one.{suffix}", "-t", "3")
+    (tmp_path / "three").write_bytes(one.read_bytes() * 3)
+    assert len(heard(tmp_path / "three")) == pytest.approx(3 * len(heard(one)), abs=RATE // 2)
+
+
+def test_joined_files_may_differ_in_rate_but_not_in_channels(tmp_path):
+    usual, fast, mono = (
+        encode(tmp_path / f"{n}.wav", *each) for n, each in enumerate([[], ["-ar", "48k"], ["-ac", "1"]])
+    )
+    (joined := tmp_path / "joined.wav").write_bytes(usual.read_bytes() + fast.read_bytes())
+    assert len(heard(joined)) == 2 * len(CLEAN)
+    joined.write_bytes(usual.read_bytes() + mono.read_bytes())
+    with pytest.raises(InputError, match="different numbers of channels"):
+        heard(joined)
+
+
+def test_the_telephone_rate_is_accepted(tmp_path):
+    soundfile.write(path := tmp_path / "a.wav", sounds.tones(2, 2, 8000), 8000, "ULAW")
+    assert sounds.tones_in(heard(path)) == [{0}, {1}]
 
 
 @pytest.mark.parametrize(

@@ -3,10 +3,10 @@
 import json
 import os
 import pty
+import re
 import shutil
 import socket
 import subprocess
-import sys
 import time
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -15,9 +15,10 @@ import numpy as np
 import pytest
 import soundfile
 
+from testbed import REPOSITORY
 from testbed.process import wait_for
 from tests.agent import sounds
-from tests.agent.running import COMMAND, EAGER, Watcher, cli
+from tests.agent.running import COMMAND, EAGER, Watcher, cli, patched
 from tv_sound_agent import contract
 from tv_sound_agent.contract import Action, SettingsChange, Topic
 from tv_sound_agent.features import RATE
@@ -29,11 +30,6 @@ def agent(start_agent, broker, watcher):
     agent = start_agent("--mqtt", broker.url, "--name", 'Den "#1"')
     watcher.until(Topic.STATE)
     return agent
-
-
-def patched(statements):
-    """The agent's command, with a fault put in."""
-    return [sys.executable, "-c", f"{statements}\nimport tv_sound_agent.__main__"]
 
 
 def test_a_file_plays_in_real_time_and_shows_level_score_and_reason(tmp_path):
@@ -73,6 +69,22 @@ def test_standard_input_loses_nothing_and_equals_detect(tmp_path):
     expected = json.loads(cli("detect", "--json", tmp_path / "a.wav").stdout)["scores"]
     shown = subprocess.check_output([*COMMAND, "run", "--input", "-"], input=(tmp_path / "a.wav").read_bytes())
     assert [line.split(b"] ")[2][:4].decode() for line in shown.splitlines()] == [f"{each:.2f}" for each in expected]
+
+
+def test_standard_input_is_read_past_a_wavs_length_and_its_end_is_logged(tmp_path):
+    soundfile.write(tmp_path / "a.wav", sounds.tones(3, 6, 48_000), 48_000)
+    whole = (tmp_path / "a.wav").read_bytes()
+    understated = whole[:40] + (12).to_bytes(4, "little") + whole[44:]
+    result = subprocess.run([*COMMAND, "run", "--input", "-"], input=understated + whole, capture_output=True)
+    assert len(result.stdout.splitlines()) == 6
+    assert b"standard input has ended. If its recorder stopped at WAV's limit" in result.stderr
+
+
+def test_every_documented_recorder_writes_raw_samples():
+    pages = "".join(page.read_text() for page in REPOSITORY.glob("docs/*.md")) + (REPOSITORY / "README.md").read_text()
+    pipes = re.findall(r"arecord [^|\n]*\| tv-sound-agent[^`\n]*", pages)
+    assert pipes
+    assert [pipe for pipe in pipes if not ("-t raw" in pipe and "--rate" in pipe and "--channels" in pipe)] == []
 
 
 def test_what_is_retained_and_what_a_refresh_sends(agent, broker, watcher, enter):

@@ -29,7 +29,7 @@ def strict_broker(tmp_path, enter):
 
 
 @pytest.mark.slow
-def test_setup_by_questions_then_doctor(plug, strict_broker, calls, fake_program):
+def test_setup_by_questions_then_doctor(plug, strict_broker, calls):
     plug({"name": "Hat", "rate": 48_000, "channels": 2})
     answers = ["7", "1", "y", "y", "Küche", "ftp://x", strict_broker.url, "me", "wrong", "", "", "hunter2"]
     result = cli("setup", input="\n".join(answers) + "\n", start_new_session=True)
@@ -46,10 +46,7 @@ def test_setup_by_questions_then_doctor(plug, strict_broker, calls, fake_program
         f"systemctl --user restart {systemd.UNIT}",
     ]
     unit = (config.config_home() / "systemd/user" / systemd.UNIT).read_text()
-    assert "the service holds it exclusively" in cli("doctor").stdout
-    fake_program("systemctl", "exit 3")
     doctor = cli("doctor")
-    assert doctor.returncode == 0
     assert {line.split()[1] for line in doctor.stdout.splitlines() if line.startswith("ok")} == {
         f"{title}:" for title in ("Microphone", "Models", "Processor", "Storage", "Broker")
     }
@@ -73,10 +70,11 @@ def test_doctor_names_each_fault_and_its_cure(plug, broker, calls, tmp_path):
     broker.stop()
     (tmp_path / "file").touch()
     result = cli("doctor", "--input", "Array", "--mqtt", broker.url, "--state-dir", tmp_path / "file/state")
-    microphone, storage, connection = (line for line in result.stdout.splitlines() if line.startswith("FAULT"))
+    microphone, storage, connection, agent = (line for line in result.stdout.splitlines() if line.startswith("FAULT"))
     assert "is it plugged in?" in microphone
     assert "set state_dir" in storage
     assert "check the address" in connection
+    assert "not running" in agent
     assert result.returncode == 1
 
 

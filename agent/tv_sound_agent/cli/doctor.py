@@ -3,7 +3,8 @@
 import os
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from pathlib import Path
 
 import typer
 
@@ -14,7 +15,9 @@ from ..errors import AgentError
 from . import options
 
 _OK, _NOTE, _FAULT = "ok", "note", "FAULT"
+# Seconds of noise on which detection is timed.
 _TIMED_S = 20
+# Of one core. The wake word engine needs most of one on a Pi Zero 2 W.
 _MOST_CPU_SHARE = 0.25
 
 _Findings = Iterator[tuple[str, str]]
@@ -25,48 +28,60 @@ def doctor(
     config_file: options.ConfigFile = None,
     input: options.Input = None,
     board: options.Board = None,
+    stream_ca_file: options.StreamCaFile = None,
+    stream_verify: options.StreamVerify = None,
     mqtt: options.Mqtt = None,
     state_dir: options.StateDir = None,
 ) -> None:
-    """Check the microphone, models, broker and processor. The output holds no password."""
-    chosen = config.load(config_file, context.params)
-    checks: dict[str, Callable[[Config], _Findings]] = {
-        "Microphone": _microphone,
-        "Models": _models,
-        "Processor": _processor,
-        "Storage": _storage,
-        "Broker": _broker,
-        "Service": _service,
+    """Check the microphones, models, processor, storage, broker and running agent. The output holds no password."""
+    microphones = config.microphones_to_use(config_file, context.params)
+    # Generators, so each check runs when its turn comes.
+    checks = {
+        "Microphone": _microphones(microphones),
+        "Models": _models(),
+        "Processor": _processor(),
+        "Storage": _storage(microphones[0].state_dir),
+        "Broker": _broker(microphones),
+        "Agent": _agent(microphones[0].state_dir),
     }
     verdicts = set()
-    for title, check in checks.items():
-        try:
-            findings = list(check(chosen))
-        except AgentError as error:
-            findings = [(_FAULT, str(error))]
-        for verdict, text in findings:
+    for title, findings in checks.items():
+        for verdict, text in _or_fault(findings):
             verdicts.add(verdict)
             print(f"{verdict:5}  {title}: {text}", flush=True)
     if _FAULT in verdicts:
         raise typer.Exit(1)
 
 
+def _or_fault(findings: _Findings) -> _Findings:
+    try:
+        yield from findings
+    except AgentError as error:
+        yield _FAULT, str(error)
+
+
+def _microphones(microphones: list[Config]) -> _Findings:
+    for microphone in microphones:
+        label = f"{microphone.name}: " if len(microphones) > 1 else ""
+        yield from ((verdict, label + text) for verdict, text in _or_fault(_microphone(microphone)))
+
+
 def _microphone(chosen: Config) -> _Findings:
-    from ..service import systemd
+    from ..service import health
     from .sound_check import check_sound
 
-    if chosen.exclusive and systemd.running():
-        yield _NOTE, f"the service holds it exclusively; to test it, run `systemctl --user stop {PROGRAM}`"
+    if chosen.exclusive and health.ask(chosen.state_dir):
+        yield _NOTE, "the running agent holds it exclusively; stop the agent to test each channel"
         return
-    levels, fault = check_sound(chosen)
-    yield from ((_OK, level) for level in levels)
-    if fault:
-        yield _NOTE, fault
-    if len(levels) == 1:
+    check = check_sound(chosen)
+    yield from ((_OK if used else _NOTE, level) for level, used in check.channels.items())
+    if check.advice:
+        yield _NOTE, check.advice
+    if sum(check.channels.values()) == 1:
         yield _NOTE, "one microphone detects the TV; telling who spoke takes two raw ones"
 
 
-def _models(_: Config) -> _Findings:
+def _models() -> _Findings:
     from .. import detectors
 
     usable = detectors.available()
@@ -75,7 +90,7 @@ def _models(_: Config) -> _Findings:
         yield _NOTE, f"{', '.join(missing)} need YAMNet; set TV_SOUND_YAMNET to its file, or unset it to download it"
 
 
-def _processor(_: Config) -> _Findings:
+def _processor() -> _Findings:
     import numpy as np
 
     from ..contract import Settings
@@ -95,33 +110,38 @@ def _processor(_: Config) -> _Findings:
         yield _NOTE, f"the load is {load:.1f} on {cores} core(s), so sound may be dropped; `top` shows what is busy"
 
 
-def _storage(chosen: Config) -> _Findings:
+def _storage(state_dir: Path) -> _Findings:
     try:
-        chosen.state_dir.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryFile(dir=chosen.state_dir, buffering=0) as file:
+        state_dir.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryFile(dir=state_dir, buffering=0) as file:
             file.write(b"\n")
     except OSError as error:
-        yield _FAULT, f"{chosen.state_dir}: {error.strerror}; make room, or set state_dir to a writable folder"
+        yield _FAULT, f"{state_dir}: {error.strerror}; make room, or set state_dir to a writable folder"
     else:
-        yield _OK, f"{chosen.state_dir} is writable"
+        yield _OK, f"{state_dir} is writable"
 
 
-def _broker(chosen: Config) -> _Findings:
+def _broker(microphones: list[Config]) -> _Findings:
+    from ..service.folders import state_folders
     from ..service.mqtt import probe
     from ..service.state_dir import StateDir
 
-    if not chosen.mqtt:
+    if not microphones[0].mqtt:
         yield _NOTE, f"none is set, so Home Assistant hears nothing; run `{PROGRAM} setup`"
         return
-    agent_id = StateDir(chosen.state_dir).identity()
-    probe(chosen, config.password_of(chosen), agent_id)
-    yield _OK, f"{chosen.mqtt} accepts agent {agent_id}"
+    for chosen, folder in zip(microphones, state_folders(microphones, claim=False), strict=True):
+        agent_id = StateDir(folder).identity()
+        probe(chosen, config.password_of(chosen), agent_id)
+        yield _OK, f"{chosen.mqtt} accepts agent {agent_id} ({chosen.name})"
 
 
-def _service(_: Config) -> _Findings:
-    from ..service import systemd
+def _agent(state_dir: Path) -> _Findings:
+    from ..service import health
 
-    if systemd.running():
-        yield _OK, "running"
-    else:
-        yield _NOTE, f"not running; `{PROGRAM} setup` installs it, and `journalctl --user-unit {PROGRAM}` has its log"
+    if (microphones := health.ask(state_dir)) is None:
+        raise AgentError(
+            f"not running with the state folder {state_dir}; `{PROGRAM} setup` installs the service, "
+            f"and `journalctl --user-unit {PROGRAM}` has its log"
+        )
+    for each in microphones:
+        yield (_OK, str(each)) if each.works else (_FAULT, f"{each}; its log says why")

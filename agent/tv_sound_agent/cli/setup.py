@@ -23,6 +23,8 @@ def setup(
     board: options.Board = None,
     exclusive: options.Exclusive = None,
     channels: options.Channels = None,
+    stream_ca_file: options.StreamCaFile = None,
+    stream_verify: options.StreamVerify = None,
     name: options.Name = None,
     mqtt: options.Mqtt = None,
     mqtt_username: options.Username = None,
@@ -40,9 +42,14 @@ def setup(
 
     path = config_file or config.default_path()
     chosen = config.load(path, context.params, required=False)
-    chosen = _microphone(chosen, ask=not yes and input is None)
-    if not yes and name is None:
-        chosen = replace(chosen, name=_ask("name", "Name in Home Assistant", chosen.name))
+    if chosen.input or not chosen.microphones:
+        chosen = _microphone(chosen, ask=not yes and input is None)
+        if not yes and name is None:
+            chosen = replace(chosen, name=_ask("name", "Name in Home Assistant", chosen.name))
+    for microphone in chosen.each_microphone():
+        if microphone.in_table:
+            print(f"{microphone.name}:")
+            _listen(microphone)
     chosen, password = _broker(chosen, ask=not yes and mqtt is None, retry=not yes and sys.stdin.isatty())
     try:
         if password is not None:
@@ -61,7 +68,6 @@ def setup(
 def _microphone(chosen: Config, *, ask: bool) -> Config:
     from ..sources import choose
     from ..sources.devices import microphones
-    from .sound_check import check_sound
 
     while True:
         if ask:
@@ -72,17 +78,23 @@ def _microphone(chosen: Config, *, ask: bool) -> Config:
             chosen = replace(chosen, input=microphones.find(None).name)
         elif choose.is_file(chosen.input):
             chosen = replace(chosen, input=str(Path(chosen.input).absolute()))
-        print("Listening; say something.")
         try:
-            levels, fault = check_sound(chosen)
+            _listen(chosen)
         except InputError as error:
             if not ask:
                 raise
             print(error, file=sys.stderr)
             continue
-        print(f"Heard {', '.join(levels)}" + (f"\nNote: {fault}" if fault else ""))
         if not ask or typer.confirm("Use this microphone?", default=True):
             return chosen
+
+
+def _listen(chosen: Config) -> None:
+    from .sound_check import check_sound
+
+    print("Listening; say something.")
+    check = check_sound(chosen)
+    print(f"Heard {', '.join(check.channels)}" + (f"\nNote: {check.advice}" if check.advice else ""))
 
 
 def _pick(chosen: Config) -> Config:
@@ -101,6 +113,7 @@ def _pick(chosen: Config) -> Config:
 
 def _broker(chosen: Config, *, ask: bool, retry: bool) -> tuple[Config, str | None]:
     """Return the config with a working broker, and the password if it still has to be stored."""
+    from ..service.folders import state_folders
     from ..service.mqtt import probe
     from ..service.state_dir import StateDir
 
@@ -117,7 +130,7 @@ def _broker(chosen: Config, *, ask: bool, retry: bool) -> tuple[Config, str | No
                 password = typer.prompt(question, default="", show_default=False, hide_input=True) or password
         if not chosen.mqtt:
             raise ConfigError("no broker is set; pass --mqtt mqtt://HOST:PORT")
-        agent_id = StateDir(chosen.state_dir).identity()
+        agent_id = StateDir(state_folders(chosen.each_microphone(), claim=False)[0]).identity()
         try:
             probe(chosen, password or config.password_of(chosen), agent_id)
         except (BrokerError, ConfigError) as error:

@@ -4,39 +4,54 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import closing, nullcontext, suppress
+from typing import NamedTuple
 
 import numpy as np
 
-from .. import channels
+from ..channels import ChannelSelector
 from ..config import Config
 from ..contract import MicrophoneHealth
 from ..errors import InputError
-from ..features import Floats, Second, Seconds
+from ..features import LEAD_IN, Floats, Second, Seconds
 from ..service.input_log import ADVICE
 from ..sources.audio_input import EndOfInput
 from ..sources.choose import open_input
 from ..sources.convert import Block
 from .view import meter, updating_text
 
-_LISTEN_S = 3
-_WATCH_S = 6
+# Someone who watches the meters needs time to say something.
+_LISTEN_S, _WATCHED_LISTEN_S = 3, 6
 _REDRAW_S = 0.15
 
 
-def check_sound(config: Config) -> tuple[list[str], str | None]:
-    """Return a line for each channel in use, and a lesser fault if there is one. Raises `InputError` on the rest."""
-    watching = sys.stdout.isatty()
-    with closing(open_input(config)) as source, updating_text() if watching else nullcontext() as redraw:
-        heard = _listen(source.read, _WATCH_S if watching else _LISTEN_S, redraw)
+class SoundCheck(NamedTuple):
+    """What was heard."""
+
+    channels: dict[str, bool]
+    """A line of text for each channel, and whether the channel is used."""
+    advice: str | None
+    """For a fault with which detection goes on."""
+
+
+def check_sound(config: Config) -> SoundCheck:
+    """Listen for a few seconds. Raises `InputError` if there is no usable sound."""
+    watched = sys.stdout.isatty()
+    with closing(open_input(config)) as audio, updating_text() if watched else nullcontext() as redraw:
+        heard = _listen(audio.read, _WATCHED_LISTEN_S if watched else _LISTEN_S, redraw)
     if not heard:
-        raise InputError(f"{source.label} gave less than a second of sound")
-    numbers, second = max(heard[-2:], key=lambda each: Second(each[1]).level_dbfs)
-    _, health = channels.usable(second)
-    fault = f"{source.label} {ADVICE[health]}" if health in ADVICE else None
+        raise InputError(f"{audio.label} gave less than a second of sound")
+    selector = ChannelSelector()
+    judged = [(numbers, second, *selector.select(second[:, LEAD_IN:])) for numbers, second in heard]
+    # The louder of the last two, in case one falls into a pause.
+    numbers, second, kept, health = max(judged[-2:], key=lambda each: float(each[1].std()))
+    advice = f"{audio.label} {ADVICE[health]}" if health in ADVICE else None
     if health is MicrophoneHealth.SILENT:
-        raise InputError(fault)
-    levels = [Second(row[None]).level_dbfs for row in second]
-    return [f"channel {number}: {level:.0f} dBFS" for number, level in sorted(zip(numbers, levels, strict=True))], fault
+        raise InputError(advice)
+    lines = {}
+    for row in np.argsort(numbers):
+        level = f"channel {numbers[row]}: {Second(second[row, None]).level_dbfs:.0f} dBFS"
+        lines[level if row in kept else f"{level}, not used"] = row in kept
+    return SoundCheck(lines, advice)
 
 
 def _listen(

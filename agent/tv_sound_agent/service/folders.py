@@ -29,8 +29,8 @@ class _Owner:
     """Whether it is one of the config's `[[microphones]]`."""
 
 
-def state_folders(microphones: list[Config]) -> list[Path]:
-    """Return the folder of each microphone, in their order."""
+def state_folders(microphones: list[Config], *, claim: bool = True) -> list[Path]:
+    """Return the folder of each microphone, in their order. With `claim`, note in each folder whose it now is."""
     top = microphones[0].state_dir
     owners = [_Owner(each.name, _digest(each.input), each.in_table) for each in microphones]
     known = {folder: owner for folder in [top, *sorted(top.glob("microphones/*"))] if (owner := _read(folder))}
@@ -48,10 +48,10 @@ def state_folders(microphones: list[Config]) -> list[Path]:
         if owner not in folders:
             # The config's own microphone keeps the folder even when both its name and its input change.
             top_is_free = top not in known or not (owner.in_table or known[top].in_table)
-            unused = (path for number in count(1) if not os.path.exists(path := top / f"microphones/{number}"))  # noqa: PTH110 - Path.exists can raise
+            unused = (path for number in count(1) if (path := top / f"microphones/{number}") not in known)
             candidates = [top] if top_is_free and top not in folders.values() else unused
             folders[owner] = next(path for path in candidates if path not in folders.values())
-        if known.get(folders[owner]) != owner:
+        if claim and known.get(folders[owner]) != owner:
             with suppress(OSError):  # `StateDir` names a folder that cannot be written.
                 write_atomically(folders[owner] / _FILE, json.dumps({"version": _VERSION, **asdict(owner)}).encode())
     return [folders[owner] for owner in owners]

@@ -26,6 +26,15 @@ class Health:
     connected: bool | None
     """None without a broker."""
 
+    @property
+    def works(self) -> bool:
+        """Whether nothing is wrong."""
+        return self.hearing and not self.stuck and self.connected is not False
+
+    def __str__(self) -> str:
+        sound = "is stuck" if self.stuck else "is listening" if self.hearing else "gets no sound"
+        return f"{self.name} {sound}{', and cannot reach the broker' if self.connected is False else ''}"
+
 
 def answer_questions(state_dir: Path, report: Callable[[], list[Health]]) -> None:
     """Answer on a thread of its own. Detection does not depend on it, so an address that is taken is no error."""

@@ -77,11 +77,6 @@ def install(config_path: Path) -> None:
         _must(["systemctl", "--user", *action])
 
 
-def running() -> bool:
-    """Return whether the service is active."""
-    return _succeeds(["systemctl", "--user", "is-active", UNIT])
-
-
 def _succeeds(command: list[str]) -> bool:
     try:
         return subprocess.run(command, capture_output=True).returncode == 0

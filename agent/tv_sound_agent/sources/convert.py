@@ -1,21 +1,17 @@
 """Samples as a device or file gives them -> the microphones at 16 kHz. Channels are picked, never mixed."""
 
 import logging
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .. import boards
 from ..config import HIGHEST_RATE, LOWEST_RATE, MOST_CHANNELS
 from ..errors import InputError
 from ..features import RATE, Floats
-
-Samples = NDArray[Any]
-"""(samples, channels), as int16 or as float32 with a full scale of 1."""
+from .picking import PairPicker, Samples, pick
 
 _LOGGER = logging.getLogger(__name__)
-_INT16_STEP = np.float32(2**-15)
 # Floating-point audio may pass full scale a little. Far beyond it, the numbers are on another scale.
 _HIGHEST_SAMPLE = 100.0
 
@@ -32,7 +28,7 @@ class Block(NamedTuple):
 
 
 class Converter:
-    """Converts one stream, block by block."""
+    """Converts one stream, block by block. Resampling is costly, so of many microphones only two go through it."""
 
     def __init__(self, rate: int, channels: int, board: str) -> None:
         if not LOWEST_RATE <= rate <= HIGHEST_RATE or not 0 < channels <= MOST_CHANNELS:
@@ -47,31 +43,33 @@ class Converter:
     def convert(self, samples: Samples, *, last: bool = False) -> Block:
         """Return the next block. With `last`, the resampler gives up what it still holds."""
         self._check_raw_channels(samples)
-        if self._picked != list(range(self._channels)):
-            samples = samples[:, self._picked]
-        if samples.dtype == np.int16:
-            samples = samples * _INT16_STEP
-        elif not (peak := np.abs(samples).max(initial=0)) <= _HIGHEST_SAMPLE:
+        if samples.dtype != np.int16 and not (peak := np.abs(samples).max(initial=0)) <= _HIGHEST_SAMPLE:
             raise InputError(
                 f"its samples reach {peak:.3g}, and full scale is 1"
                 if np.isfinite(peak)
                 else "it has samples that are NaN or infinite"
             )
+        playback = () if self._layout.playback is None else (self._layout.playback,)
+        if self._pair is None:
+            microphones = self._layout.microphones
+            samples = pick(samples, microphones + playback)
+        else:
+            samples, microphones = self._pair.pick(samples, playback), self._pair.channels
         if self._resampler is not None:
             samples = self._resampler.resample_chunk(np.ascontiguousarray(samples), last=last)
-        if self._layout.playback is None:
-            return Block(samples, None, self._layout.microphones)
-        return Block(samples[:, :-1], samples[:, -1], self._layout.microphones)
+        return Block(samples[:, : len(microphones)], samples[:, -1] if playback else None, microphones)
 
     def _use(self, layout: boards.Layout) -> None:
         self._layout = layout
-        self._picked = [channel for channel in (*layout.microphones, layout.playback) if channel is not None]
-        self._resampler = None
+        self._resampler, self._pair = None, None
         if self._rate != RATE:
             import soxr
 
+            if len(layout.microphones) > 2:
+                self._pair = PairPicker(self._rate, layout.microphones)
+            columns = min(2, len(layout.microphones)) + (layout.playback is not None)
             # "HQ" is no slower than "MQ", and "LQ" would cut into the bands that the models use.
-            self._resampler = soxr.ResampleStream(self._rate, RATE, len(self._picked), quality="HQ")
+            self._resampler = soxr.ResampleStream(self._rate, RATE, columns, quality="HQ")
 
     def _check_raw_channels(self, samples: Samples) -> None:
         layout = self._layout

@@ -30,10 +30,10 @@ class Device:
         return boards.recognise(f"{self.name} {self.description}") if configured == boards.AUTO else configured
 
 
-def ask(command: list[str], patience_s: float) -> str | None:
+def output_of(command: list[str], timeout_s: float) -> str | None:
     """Return what a listing program prints, or `None` if it is absent or fails."""
     try:
-        result = subprocess.run(command, capture_output=True, timeout=patience_s, env=os.environ | {"LC_ALL": "C"})
+        result = subprocess.run(command, capture_output=True, timeout=timeout_s, env=os.environ | {"LC_ALL": "C"})
     except FileNotFoundError:
         return None
     except subprocess.TimeoutExpired as error:

@@ -1,6 +1,6 @@
 """Finds a microphone by its name, afresh at every open, and never takes another one in its place."""
 
-from ...config import PROGRAM, Config
+from ...config import DEFAULT_INPUT, PROGRAM, Config
 from ...errors import InputError
 from ..pipes.recorder import Recorder
 from . import portaudio, pulse
@@ -28,15 +28,19 @@ def why_none() -> str:
 def find(name: str | None) -> Device:
     """Return the input with this name or description, or the system's default."""
     listed = devices()
-    matches = [device for device in listed if (name in (device.name, device.description) if name else device.default)]
+    matches = [device for device in listed if name in (device.name, device.description)]
+    if not matches and name in (None, DEFAULT_INPUT):
+        # A server without a microphone at its start keeps the monitor of an output as its default.
+        served = [device for device in listed if device.channel_map and not device.monitor]
+        matches = [device for device in listed if device.default] or (served if len(served) == 1 else [])
     if len(matches) == 1:
         return matches[0]
     if matches:
         raise InputError(f"{len(matches)} inputs have this name; {_SEE_DEVICES}")
     if not listed:
         raise InputError(f"not found: {why_none()}")
-    if name is None:
-        raise InputError(f"there is none; choose one with --input ({_SEE_DEVICES})")
+    if name in (None, DEFAULT_INPUT):
+        raise InputError(f"there is none; choose one as the input ({_SEE_DEVICES})")
     if listed[0].channel_map is None and portaudio.holders():
         raise InputError(f"it is unplugged, or busy: {portaudio.busy_advice()}")
     raise InputError(f"no input or file has this name; is it plugged in? {_SEE_DEVICES}")

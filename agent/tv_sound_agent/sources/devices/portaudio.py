@@ -10,7 +10,7 @@ from ... import boards
 from .. import pcm
 from ..pipes.child import Child
 from ..pipes.recorder import Recorder
-from .device import Device, ask
+from .device import Device, output_of
 
 ALSA_STATUS = Path("/proc/asound")
 _PROGRAM = [sys.executable, "-P", "-m", f"{__package__}.portaudio_child"]
@@ -19,7 +19,8 @@ _CARD_NUMBER = re.compile(r" \(hw:\d+,\d+\)$")
 _SERVER_PLUGINS = ("pulse", "pipewire")
 # An ALSA plugin claims 32 channels or more, whatever is behind it.
 _MOST_REAL_CHANNELS = 31
-_PATIENCE_S = 10
+# PortAudio opens every device to list it, which takes seconds on a Raspberry Pi.
+_LISTING_TIMEOUT_S = 10
 
 
 def installed() -> bool:
@@ -29,7 +30,7 @@ def installed() -> bool:
 
 def devices() -> list[Device]:
     """Return the inputs that are free now; PortAudio leaves a busy one out."""
-    listing = ask([*_PROGRAM, "list"], _PATIENCE_S) if installed() else None
+    listing = output_of([*_PROGRAM, "list"], _LISTING_TIMEOUT_S) if installed() else None
     return [
         Device(
             _CARD_NUMBER.sub("", entry["name"]),
@@ -66,10 +67,10 @@ class PortAudioRecorder(Recorder):
         child = Child([*_PROGRAM, "record", str(device.index), str(channels)])
         super().__init__(child, pcm.Format(device.rate, channels), board)
 
-    def _explain(self, last_error: str) -> str:
-        if "unavailable" in last_error:
+    def _explain(self, errors: str) -> str:
+        if "unavailable" in errors.rpartition("\n")[2]:
             return f"it is busy: {busy_advice()}"
-        return super()._explain(last_error)
+        return super()._explain(errors)
 
 
 def busy_advice() -> str:

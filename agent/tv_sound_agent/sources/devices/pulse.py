@@ -15,11 +15,12 @@ from .. import pcm
 from ..convert import Block
 from ..pipes.child import Child
 from ..pipes.recorder import Recorder
-from .device import Device, ask
+from .device import Device, output_of
 
 # The newest sound that `who_spoke` can use is this old; less would wake the recorder more often.
 _LATENCY_MS = 100
-_PATIENCE_S = 3
+# A working server answers within milliseconds.
+_ANSWER_TIMEOUT_S = 3
 
 
 def devices() -> list[Device] | None:
@@ -98,7 +99,7 @@ class PulseRecorder(Recorder):
 
 
 def _query(*words: str) -> Any:
-    answer = ask(["pactl", "--format=json", *words], _PATIENCE_S)
+    answer = output_of(["pactl", "--format=json", *words], _ANSWER_TIMEOUT_S)
     try:
         return json.loads(answer) if answer else None
     except ValueError as error:

@@ -5,19 +5,25 @@ import re
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import BinaryIO
 
 import soundfile
 
 from ... import boards
 from ...errors import InputError
 from .. import ffmpeg, pcm
-from ..convert import Block, Converter, Samples
+from ..convert import Block, Converter
+from ..picking import Samples
+from .parts import TAG_BYTES, Part, parts_of
 
-_BLOCK_VALUES = 1 << 17
+# Samples of all channels in one block: 2 s of stereo at 16 kHz. Larger blocks take memory, and are no faster.
+_BLOCK_VALUES = 1 << 16
 # Recorders that cannot seek back write a length of about 2 or 4 GiB, or of 2**63 samples in FLAC.
 _UNKNOWN_BYTES, _UNKNOWN_FRAMES = 0x7FFF0000, 1 << 62
 _PROMISED_BYTES = re.compile(r"(?:data|SSND|riff) : (\d+) \(should be (\d+)\)")
+# The tag in an MP3's first frame: flags that announce both counts, the count of frames, the count of bytes.
+_MP3_LENGTH = re.compile(rb"(?:Xing|Info)\0\0\0[\x03\x07\x0b\x0f].{4}(.{4})", re.DOTALL)
+# An ID3v1 tag has 128 bytes, and a frame of MP3 up to 1,441.
+_MP3_SLACK_BYTES = 2048
 _TRUNCATED = "it is truncated or damaged"
 
 _Decoded = Iterator[tuple[int, Samples]]
@@ -33,9 +39,15 @@ class Recording:
         self.channels = 0
 
     def __iter__(self) -> Generator[Block]:
+        self.seconds, self.channels = 0.0, 0
         try:
             with Path(self._path).open("rb", buffering=0) as file:
-                yield from self._convert(_decode(file, self._path))
+                if not file.seekable():
+                    raise InputError("it is a pipe, not a file; save the sound first, or use run --input -")
+                for part in parts_of(file.fileno()):
+                    yield from self._convert(_decode(part, self._path))
+            if not self.seconds:
+                raise InputError("it is empty: there is a header, but no sound")
         except OSError as error:
             raise InputError(f"{self._path}: {error.strerror}") from error
         except soundfile.LibsndfileError as error:
@@ -44,36 +56,65 @@ class Recording:
             raise InputError(f"{self._path}: {error}") from error
 
     def _convert(self, decoded: _Decoded) -> Iterator[Block]:
-        converter, frames = None, 0
+        converter, earlier_s, frames = None, self.seconds, 0
         for rate, samples in decoded:
+            if self.channels not in (0, samples.shape[1]):
+                raise InputError(
+                    "it is joined from recordings with different numbers of channels; give them one by one"
+                )
             converter = converter or Converter(rate, samples.shape[1], self._board)
             frames += len(samples)
-            self.seconds, self.channels = frames / rate, samples.shape[1]
+            self.seconds, self.channels = earlier_s + frames / rate, samples.shape[1]
             yield converter.convert(samples)
-        if converter is None:
-            raise InputError("it is empty: there is a header, but no sound")
-        yield converter.convert(samples[:0], last=True)
+        if converter:
+            yield converter.convert(samples[:0], last=True)
 
 
-def _decode(file: BinaryIO, path: str) -> _Decoded:
-    if not file.seekable():
-        raise InputError("it is a pipe, not a file; save the sound first, or use run --input -")
-    if not (head := os.pread(file.fileno(), pcm.LONGEST_HEADER, 0)):
+def _decode(part: Part, path: str) -> _Decoded:
+    if not (head := part.read_at(0, pcm.LONGEST_HEADER)):
         raise InputError("it is empty")
     try:
-        # libsndfile closes the descriptor when it fails, whatever it is told.
-        sound = soundfile.SoundFile(os.dup(file.fileno()))
+        # It reads a descriptor faster than a Python object, and closes the one that it is given.
+        sound = soundfile.SoundFile(os.dup(part.descriptor) if part.is_whole else part)
     except soundfile.LibsndfileError:
-        yield from _through_ffmpeg(path)
+        yield from _through_ffmpeg(path, part, strict=True)
         return
     with sound:
-        # Without a Xing or Info tag libsndfile guesses an MP3's length, and stops there.
-        if sound.frames > _UNKNOWN_FRAMES or (sound.format == "MP3" and not re.search(b"Xing|Info", head)):
-            yield from _through_ffmpeg(path)
-        elif not sound.frames and head.startswith(pcm.WAV_MAGIC) and (header := pcm.parse_wav_header(head)):
-            yield from _without_length(file, *header)
+        if sound.format == "MP3" and not _mp3_states_its_length(part, head):
+            # libsndfile would stop early. ffmpeg takes the tags between joined MP3s for damage, and reads past them.
+            yield from _through_ffmpeg(path, part, strict=False)
+        elif sound.frames > _UNKNOWN_FRAMES:
+            yield from _through_ffmpeg(path, part, strict=True)
+        elif sound.format in ("WAV", "WAVEX") and _wav_goes_on(part, head, sound):
+            yield from _wav_to_its_end(part, head)
         else:
             yield from _whole(sound)
+
+
+def _mp3_states_its_length(part: Part, head: bytes) -> bool:
+    # An ID3v2 tag gives its size in four bytes of seven bits.
+    start = 10 + sum(byte << 7 * (3 - n) for n, byte in enumerate(head[6:10])) if head.startswith(b"ID3") else 0
+    stated = _MP3_LENGTH.search(part.read_at(start, _MP3_SLACK_BYTES))
+    return stated is not None and len(part.span) < start + int.from_bytes(stated[1]) + _MP3_SLACK_BYTES
+
+
+def _wav_goes_on(part: Part, head: bytes, sound: soundfile.SoundFile) -> bool:
+    """Return whether samples follow the stated end, as when a recorder was killed or went past WAV's 4 GiB."""
+    if sound.subtype not in pcm.SUBTYPES.values() or not head.startswith(pcm.WAV_MAGIC):
+        return False
+    stated_end = 8 + int.from_bytes(head[4:8], "little")
+    unstated_bytes = len(part.span) - stated_end
+    tagged = re.match(rb"\0?(?:ID3|id3 |LIST)", part.read_at(stated_end, 5))
+    return not sound.frames or (unstated_bytes > TAG_BYTES and not tagged)
+
+
+def _wav_to_its_end(part: Part, head: bytes) -> _Decoded:
+    if header := pcm.parse_wav_header(head):
+        layout, start = header
+        part.seek(start)
+        size = _BLOCK_VALUES // layout.channels * layout.frame_bytes
+        while len(frames := part.read(size) or b"") >= layout.frame_bytes:
+            yield layout.rate, layout.decode(frames[: len(frames) - len(frames) % layout.frame_bytes])
 
 
 def _blocks(sound: soundfile.SoundFile) -> _Decoded:
@@ -94,25 +135,19 @@ def _whole(sound: soundfile.SoundFile) -> _Decoded:
         raise InputError(f"{_TRUNCATED}: it breaks off after {sound.tell() / sound.samplerate:.1f} s")
 
 
-def _without_length(file: BinaryIO, layout: pcm.Format, start: int) -> _Decoded:
-    file.seek(start)
-    while len(frames := file.read(_BLOCK_VALUES // layout.channels * layout.frame_bytes)) >= layout.frame_bytes:
-        yield layout.rate, layout.decode(frames[: len(frames) - len(frames) % layout.frame_bytes])
-
-
-def _through_ffmpeg(path: str) -> _Decoded:
+def _through_ffmpeg(path: str, part: Part, *, strict: bool) -> _Decoded:
     try:
-        child = ffmpeg.decode_file(path)
+        child = ffmpeg.decode_file(path, part.span, strict=strict)
     except InputError as error:
         raise InputError(f"it is not a plain WAV, FLAC, Ogg or MP3 file; if it is audio, {error}") from error
     with closing(child):
         try:
             with soundfile.SoundFile(os.dup(child.output)) as sound:
                 for block in _blocks(sound):
-                    child.last_error()
+                    child.read_errors()
                     yield block
         except soundfile.LibsndfileError:
             if child.succeeded():
                 raise
         if not child.succeeded():
-            raise InputError(f"it is not audio, or {_TRUNCATED} (ffmpeg: {ffmpeg.reason(child.last_error())})")
+            raise InputError(f"it is not audio, or {_TRUNCATED} (ffmpeg: {ffmpeg.reason(child.read_errors())})")

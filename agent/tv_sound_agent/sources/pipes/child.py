@@ -8,7 +8,8 @@ from ...errors import InputError
 
 _PACKAGES = {"ffmpeg": "ffmpeg", "parec": "pulseaudio-utils", "pactl": "pulseaudio-utils"}
 _KEPT_ERROR_BYTES = 2000
-_PATIENCE_S = 3
+# A program that has closed its output is about to exit.
+_EXIT_TIMEOUT_S = 3
 
 
 class Child:
@@ -37,16 +38,16 @@ class Child:
         os.set_blocking(self._errors, False)
         self._error_tail = b""
 
-    def last_error(self) -> str:
-        """Return the last line of standard error. Call it often: a full pipe would stop the program."""
+    def read_errors(self) -> str:
+        """Return the end of standard error. Call it often: a full pipe would stop the program."""
         with suppress(BlockingIOError):
             self._error_tail = (self._error_tail + os.read(self._errors, 1 << 16))[-_KEPT_ERROR_BYTES:]
-        return self._error_tail.decode(errors="replace").strip().rpartition("\n")[2]
+        return self._error_tail.decode(errors="replace").strip()
 
     def succeeded(self) -> bool:
         """Wait for a program whose output has ended."""
         with suppress(subprocess.TimeoutExpired):
-            self._process.wait(_PATIENCE_S)
+            self._process.wait(_EXIT_TIMEOUT_S)
         return self._process.returncode == 0
 
     def close(self) -> None:

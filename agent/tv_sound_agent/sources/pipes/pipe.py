@@ -7,95 +7,100 @@ import sys
 import time
 from contextlib import suppress
 
-from ...errors import InputError
-from ...faults import LastingFault
 from .. import pcm
 from ..audio_input import EndOfInput
 from ..convert import Block, Converter
 
-STALL_S = 2.5
-BACKLOG_S = 5
-FIRST_SOUND_S = 10
-_USUAL_CAPACITY, _WANTED_CAPACITY = 1 << 16, 1 << 20
-_REFILL_S = 0.05
-_MOST_READS = 16
-
-
-class StallError(InputError):
-    """The writer is there, but writes nothing."""
+# In bytes: Linux's default, and the most that it gives any user. The latter holds 1.8 s of six channels at 48 kHz.
+_DEFAULT_CAPACITY, _WANTED_CAPACITY = 1 << 16, 1 << 20
+# Enough for a usual WAV header, and under 0.1 s of any sound.
+_HEADER_READ_BYTES = 1024
+# A recorder that has just been started writes within a few of these.
+_FIRST_POLL_S = 0.25
 
 
 class Pipe:
-    """Raw samples in a known format, or a WAV stream, which names its own."""
+    """Raw samples in a known format, or WAV streams, which name their own. A WAV header's length is ignored."""
 
     def __init__(self, descriptor: int, raw: pcm.Format, board: str) -> None:
         self._descriptor, self._format, self._board = descriptor, raw, board
-        self._capacity = _USUAL_CAPACITY
+        self._capacity = _DEFAULT_CAPACITY
         if sys.platform == "linux":
             with suppress(OSError):
                 self._capacity = fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, _WANTED_CAPACITY)
         self._converter: Converter | None = None
-        self._unread = b""
-        self._behind = False
-        self._deadline = time.monotonic() + FIRST_SOUND_S
-        self._overrun = LastingFault("Keeping up again; %.0f s of sound were dropped", settle_s=60)
-        self._dropped_s = 0.0
+        self._unread = bytearray()
+        self.ended = False
+        """Whether the writer has closed the pipe."""
+        self.is_wav = False
+        self.received_s = 0.0
+        """All the sound that has been read."""
+        self.received_at = time.monotonic()
+        """When the last bytes were read, or the pipe was opened."""
+
+    @property
+    def capacity_s(self) -> float:
+        """How much sound fits in the pipe."""
+        return self._capacity / self._bytes_per_s
 
     @property
     def longest_wait_s(self) -> float:
-        """The time in which half of the pipe fills; none while a writer is ahead of real time."""
+        """The time in which two thirds of the pipe fill."""
+        return self.capacity_s * 2 / 3 if self._converter else _FIRST_POLL_S
+
+    @property
+    def unread_s(self) -> float:
+        """The sound that has been read, and not yet taken."""
+        return len(self._unread) / self._bytes_per_s
+
+    def receive(self, most_s: float, timeout_s: float = 0.0) -> None:
+        """Read until `most_s` of sound are unread, or until the pipe is empty and the timeout has passed."""
+        deadline = time.monotonic() + timeout_s
+        while not self.ended:
+            room = int(most_s * self._bytes_per_s) - len(self._unread) if self._converter else _HEADER_READ_BYTES
+            if room <= 0 or not select.select([self._descriptor], [], [], max(0, deadline - time.monotonic()))[0]:
+                return
+            received = os.read(self._descriptor, min(room, self._capacity))
+            self._unread += received
+            self.ended, self.received_at = not received, time.monotonic()
+            self.received_s += len(received) / self._bytes_per_s if self._converter else 0
+            if self._converter is None:
+                self._read_header()
+
+    def drop(self, seconds: float) -> None:
+        """Drop the oldest unread sound."""
+        del self._unread[: int(seconds * self._format.rate) * self._format.frame_bytes]
+
+    def take(self) -> Block | None:
+        """Return the unread sound. Raises `EndOfInput` once the writer has gone and all has been taken."""
         if self._converter is None:
-            return 0.25
-        return 0.0 if self._behind else self._capacity / 2 / self._bytes_per_s
-
-    def read_all(self) -> Block | None:
-        """Return what one read gives. A writer that is faster than the agent has to wait."""
-        # A writer that has filled the pipe needs a moment to fill it again.
-        received = self._receive(_REFILL_S if self._behind else 0)
-        self._behind = received >= min(self._capacity * 3 // 4, 2 * self._bytes_per_s)
-        return self._take()
-
-    def read_newest(self) -> Block | None:
-        """Return what has arrived, less the oldest part if the agent has fallen behind."""
-        for reads in range(_MOST_READS):
-            if self._receive(_REFILL_S if reads else 0) < self._capacity * 3 // 4:
-                break
-        excess = len(self._unread) - BACKLOG_S * self._bytes_per_s
-        if excess > 0:
-            self._unread = self._unread[excess - excess % self._format.frame_bytes :]
-            self._dropped_s = excess / self._bytes_per_s + (self._dropped_s if self._overrun.active else 0)
-            self._overrun.report("The agent cannot keep up, and drops the oldest sound; check the load on this machine")
-        else:
-            self._overrun.clear(self._dropped_s)
-        return self._take()
+            self._read_header()
+        if (converter := self._converter) is None:
+            if self.ended:
+                raise EndOfInput
+            return None
+        # A recorder that is started again in a shell loop writes a new header.
+        next_header = pcm.find_wav_header(self._unread) if self.is_wav else None
+        end = len(self._unread) if next_header is None else next_header
+        whole = end - end % self._format.frame_bytes
+        last = self.ended or next_header is not None
+        if not whole and not last:
+            return None
+        samples = self._format.decode(self._unread[:whole])
+        del self._unread[: end if last else whole]
+        if last:
+            self._converter = None
+        return converter.convert(samples, last=last)
 
     @property
     def _bytes_per_s(self) -> int:
         return self._format.rate * self._format.frame_bytes
 
-    def _receive(self, patience_s: float) -> int:
-        if not select.select([self._descriptor], [], [], patience_s)[0]:
-            if time.monotonic() > self._deadline:
-                raise StallError("no sound arrives")
-            return 0
-        if not (received := os.read(self._descriptor, self._capacity)):
-            raise EndOfInput
-        self._unread += received
-        if self._converter is None:
-            self._read_header()
-        self._deadline = time.monotonic() + STALL_S
-        return len(received)
-
     def _read_header(self) -> None:
         if self._unread.startswith(pcm.WAV_MAGIC[: len(self._unread)]):
             if (header := pcm.parse_wav_header(self._unread)) is None:
                 return
-            self._format, self._unread = header[0], self._unread[header[1] :]
+            self._format, self.is_wav = header[0], True
+            del self._unread[: header[1]]
         self._converter = Converter(self._format.rate, self._format.channels, self._board)
-
-    def _take(self) -> Block | None:
-        whole = len(self._unread) - len(self._unread) % self._format.frame_bytes
-        if self._converter is None or not whole:
-            return None
-        frames, self._unread = self._unread[:whole], self._unread[whole:]
-        return self._converter.convert(self._format.decode(frames))
+        self.received_s += self.unread_s

@@ -4,48 +4,81 @@ import time
 from collections.abc import Callable
 
 from ...errors import InputError
+from ...faults import LastingFault
 from .. import pcm
 from ..audio_input import EndOfInput
 from ..convert import Block
 from .child import Child
 from .pipe import Pipe
 
-RETRY_S = 2.0
+# With up to 1.5 s of polling, an unplugged microphone is unavailable within 5 s.
+STALL_S = 2.5
+# Time for PortAudio or a sound server to open a device on a busy Raspberry Pi.
+FIRST_SOUND_S = 10
+# Older sound says too little about the present to be worth catching up on.
+BACKLOG_S = 5
+# The most that is read in one go. A recorder can hold seconds of sound beyond what its pipe does.
+_MOST_READ_S = 30
+# Time for a recorder that was waiting on a full pipe to write what it holds.
+_REFILL_S = 0.05
+_RETRY_S = 2.0
+
+
+class StallError(InputError):
+    """A recorder gives nothing now, but is worth waiting for."""
 
 
 class Recorder:
-    """One run of a recording program."""
+    """One run of a program that records a microphone."""
 
     def __init__(self, child: Child, raw: pcm.Format, board: str) -> None:
         self._child = child
         self.pipe = Pipe(child.output, raw, board)
+        self._overrun = LastingFault("Keeping up again; %.0f s of sound were dropped", settle_s=60)
+        self._dropped_s = 0.0
 
     def read(self) -> Block | None:
         """Return the newest sound."""
+        self._child.read_errors()
+        self._receive()
         try:
-            block = self.pipe.read_newest()
+            return self.pipe.take()
         except EndOfInput:
-            raise InputError(self._explain(self._child.last_error())) from None
-        self._child.last_error()
-        return block
+            raise InputError(self._explain(self._child.read_errors())) from None
 
     def close(self) -> None:
         """End the program."""
         self._child.close()
 
-    def _explain(self, last_error: str) -> str:
-        return f"recording stopped ({last_error or 'no cause given'})"
+    def _receive(self) -> None:
+        """Read what has arrived, and drop the oldest part if the agent has fallen behind."""
+        pipe = self.pipe
+        pipe.receive(_MOST_READ_S)
+        if pipe.unread_s > 0.9 * pipe.capacity_s:
+            pipe.receive(_MOST_READ_S, _REFILL_S)
+        if time.monotonic() - pipe.received_at > (STALL_S if pipe.received_s else FIRST_SOUND_S):
+            raise InputError("no sound arrives")
+        if (excess_s := pipe.unread_s - BACKLOG_S) > 0:
+            pipe.drop(excess_s)
+            self._dropped_s = excess_s + (self._dropped_s if self._overrun.active else 0)
+            self._overrun.report("The agent cannot keep up, and drops the oldest sound; check the load on this machine")
+        else:
+            self._overrun.clear(self._dropped_s)
+
+    def _explain(self, errors: str) -> str:
+        """Return why the program has ended, given the end of its standard error."""
+        return f"recording stopped ({errors.splitlines()[-1] if errors else 'no cause given'})"
 
 
 class RecordedInput:
-    """A source that comes back by itself."""
+    """An input that comes back by itself. The wait between tries doubles, up to `longest_retry_s`."""
 
-    def __init__(self, label: str, start: Callable[[], Recorder], retry_s: float = RETRY_S) -> None:
+    def __init__(self, label: str, start: Callable[[], Recorder], longest_retry_s: float = _RETRY_S) -> None:
         self.label = label
-        self._start, self._retry_s = start, retry_s
+        self._start, self._longest_retry_s = start, longest_retry_s
         self._recorder: Recorder | None = None
         self._fault: str | None = None
-        self._retry_at = 0.0
+        self._retry_s = self._retry_at = 0.0
 
     @property
     def longest_wait_s(self) -> float:
@@ -60,9 +93,13 @@ class RecordedInput:
             if self._recorder is not None and (block := self._recorder.read()) is not None:
                 self._fault = None
                 return block
+        except StallError as error:
+            self._fault = f"{self.label}: {error}"
         except InputError as error:
-            self.close()
+            worked = self._recorder is not None and self._recorder.pipe.received_s > _RETRY_S
+            self._retry_s = min(_RETRY_S if worked else max(_RETRY_S, 2 * self._retry_s), self._longest_retry_s)
             self._fault, self._retry_at = f"{self.label}: {error}", time.monotonic() + self._retry_s
+            self.close()
         if self._fault:
             raise InputError(self._fault)
         return None
