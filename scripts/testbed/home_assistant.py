@@ -35,10 +35,10 @@ class HomeAssistant(Process):
         self.api = Api(self.url)
         self._storage = folder / ".storage"
         # The ESPHome integration loads Bluetooth, which would take over this machine's adapter through D-Bus.
-        no_bus = f"DBUS_SYSTEM_BUS_ADDRESS=unix:path={folder / 'no-bus'}"
+        no_bus = {"DBUS_SYSTEM_BUS_ADDRESS": f"unix:path={folder / 'no-bus'}"}
         launcher = Path(__file__).with_name("hass") / "offline.py"
-        command: list[str | Path] = ["env", no_bus, _PYTHON, "-I", launcher, "--skip-pip", "--config", folder]
-        super().__init__(command, folder / "hass.log", port)
+        command: list[str | Path] = [_PYTHON, "-I", launcher, "--skip-pip", "--config", folder]
+        super().__init__(command, folder / "hass.log", port, no_bus)
 
         integration = Path("custom_components", DOMAIN)
         shutil.copytree(REPOSITORY / integration, folder / integration, ignore=shutil.ignore_patterns("__pycache__"))

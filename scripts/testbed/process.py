@@ -1,9 +1,10 @@
 """Programs in the background, and waiting for what they do."""
 
+import os
 import socket
 import subprocess
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -35,8 +36,11 @@ class Process:
 
     popen: subprocess.Popen[bytes]
 
-    def __init__(self, command: Sequence[str | Path], log: Path, port: int | None = None) -> None:
+    def __init__(
+        self, command: Sequence[str | Path], log: Path, port: int | None = None, environment: Mapping[str, str] = {}
+    ) -> None:
         self._command, self._log, self._port = command, log, port
+        self._environment = {**os.environ, **environment}
         log.parent.mkdir(parents=True, exist_ok=True)
 
     def __enter__(self) -> Self:
@@ -49,7 +53,9 @@ class Process:
     def start(self) -> None:
         """Start it, and return once it listens, if it has a port."""
         with self._log.open("ab") as log:
-            self.popen = subprocess.Popen(self._command, stdin=subprocess.PIPE, stdout=log, stderr=log, bufsize=0)
+            self.popen = subprocess.Popen(
+                self._command, stdin=subprocess.PIPE, stdout=log, stderr=log, bufsize=0, env=self._environment
+            )
         try:
             wait_for(f"port {self._port}; see {self._log}", self._ready, timeout_s=180)
         except BaseException:

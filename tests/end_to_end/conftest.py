@@ -1,5 +1,8 @@
 """Each test gets its own mosquitto, Home Assistant and agent, as separate processes."""
 
+import os
+from pathlib import Path
+
 import pytest
 
 from testbed.agent import Agent
@@ -7,9 +10,10 @@ from testbed.broker import Broker
 from testbed.home_assistant import home_assistant
 
 from .devices.wyoming import SpeechServices, WyomingSatellite
+from .lva_home import lva_home
 from .pipelines import update_pipeline
 from .smart_home import SmartHome
-from .sound import RAW_INPUT, Sound
+from .sound import RAW_INPUT, Sound, recording
 
 
 @pytest.fixture
@@ -43,7 +47,7 @@ def agent(tmp_path, broker):
 @pytest.fixture
 def sound(agent):
     """What the agent hears; at first, people talking."""
-    with Sound(agent, "talk") as sound:
+    with Sound(agent, recording("talk")) as sound:
         yield sound
 
 
@@ -61,3 +65,17 @@ def speech(api):
 def smart_home(api, agent, sound, speech):
     with WyomingSatellite() as satellite:
         yield SmartHome(api, agent, sound, speech, satellite)
+
+
+@pytest.fixture
+def lva_source():
+    if not (folder := os.environ.get("TV_SOUND_LVA")):
+        pytest.skip("needs Linux Voice Assistant: set TV_SOUND_LVA to its folder")
+    return Path(folder).resolve()
+
+
+@pytest.fixture
+def home(lva_source, tmp_path, api, broker, speech):
+    """A home with the real Linux Voice Assistant."""
+    with lva_home(tmp_path, lva_source, api, broker) as home:
+        yield home

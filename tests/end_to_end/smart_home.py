@@ -6,6 +6,7 @@ from testbed.process import wait_for
 from tv_sound_agent.contract import Answer, Topic, decode
 
 from .pipelines import update_pipeline
+from .sound import recording
 
 _CHIME_S = 1.0
 """A satellite reports its wake word once its chime has ended."""
@@ -22,20 +23,20 @@ class SmartHome:
         self.sensor, self.stt = api.entity(self.entry, "binary_sensor", "tv_sound"), api.entity(self.entry, "stt")
         update_pipeline(api, stt_engine=self.stt)
         self._teach()
-        sound.repeat("tv")
+        sound.repeat(recording("tv"))
         api.wait_for_state(self.sensor, "on")
         wait_for("the satellite to run", lambda: satellite.running)
         time.sleep(_SETTLE_S)
 
-    def say(self, recording, gain_db=0):
+    def say(self, name, gain_db=0):
         """Let a wake word sound over the TV, up to the moment when a satellite would report it."""
-        self._sound.say(recording, gain_db)
+        self._sound.say(recording(name) * 10 ** (gain_db / 20))
         time.sleep(_CHIME_S)
 
-    def wake(self, recording, gain_db=0):
+    def wake(self, name, gain_db=0):
         """Return who the agent said it was, and how the run ended."""
         with self._api.subscribe("mqtt/subscribe", topic=Topic.ANSWER.of("+")) as answers:
-            self.say(recording, gain_db)
+            self.say(name, gain_db)
             self.satellite.wake()
             return decode(Answer, answers.next_event(30)["payload"]).source, self.satellite.outcome()
 
@@ -43,7 +44,7 @@ class SmartHome:
         api, sound = self._api, self._sound
         room = api.entity(self.entry, "sensor", "room")
         api.wait_for_state(room, "not_learned")
-        sound.repeat("tv_lesson")
+        sound.repeat(recording("tv_lesson"))
         api.call("button.press", api.entity(self.entry, "button", "teach_tv"))
         api.wait_for_state(room, "learning_tv")
         sound.fast_forward(180)

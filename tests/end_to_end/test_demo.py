@@ -14,8 +14,8 @@ from testbed.process import Process, wait_for
 
 
 def demo(tmp_path, *options):
-    command = ["env", f"PYTHONPATH={REPOSITORY / 'scripts'}", sys.executable, "-m", "testbed.demo", *options]
-    return Process(command, tmp_path / "demo.log")
+    command = [sys.executable, "-m", "testbed.demo", *options]
+    return Process(command, tmp_path / "demo.log", environment={"PYTHONPATH": str(REPOSITORY / "scripts")})
 
 
 @pytest.mark.parametrize(

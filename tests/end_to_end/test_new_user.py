@@ -7,7 +7,8 @@ from testbed.api import DOMAIN
 from testbed.process import wait_for
 
 from .browser import logged_in_page
-from .devices.esphome import EsphomeSatellite
+from .devices.esphome import VoicePE
+from .sound import recording
 
 
 def press(page, name):
@@ -19,8 +20,8 @@ def accept_agent_and_pick_satellite(page, photograph):
     expect(page.get_by_role("heading", name="Living room")).to_be_visible()
     photograph("discovered")
     press(page, "Add")
-    page.get_by_role("checkbox", name="Shelf speaker").press("Space")
-    expect(page.get_by_role("checkbox", name="Shelf speaker")).to_be_checked()
+    page.get_by_role("checkbox", name=VoicePE.NAME).press("Space")
+    expect(page.get_by_role("checkbox", name=VoicePE.NAME)).to_be_checked()
     photograph("confirm")
     press(page, "Submit")
     page.get_by_role("radio", name="Mute").click()
@@ -48,7 +49,7 @@ def add_condition(page, photograph):
 
 @pytest.mark.slow
 def test_new_user_sets_everything_up_without_yaml(api, sound, tmp_path):
-    with EsphomeSatellite() as satellite, logged_in_page(api.tokens, tmp_path) as page:
+    with VoicePE() as satellite, logged_in_page(api.tokens, tmp_path) as page:
 
         def photograph(name):
             page.screenshot(path=tmp_path / f"{name}.png", animations="disabled")
@@ -64,12 +65,12 @@ def test_new_user_sets_everything_up_without_yaml(api, sound, tmp_path):
         api.wait_for_state(threshold, "0.77")
         photograph("thresholds")
 
-        sound.repeat("tv")
+        sound.repeat(recording("tv"))
         expect(page.locator("hui-simple-entity-row", has_text="TV sound")).to_contain_text("Detected")
         wait_for("the satellite's wake word to go", lambda: not satellite.wake_words)
         page.reload()
         expect(page.locator("hui-simple-entity-row", has_text="Voice gate")).to_contain_text("Closed")
-        expect(page.get_by_text("closed for Shelf speaker")).to_be_visible()
+        expect(page.get_by_text(f"closed for {VoicePE.NAME}")).to_be_visible()
         photograph("device-page")
 
         add_condition(page, photograph)

@@ -8,6 +8,8 @@ from testbed import RECORDINGS
 from testbed.agent import Agent
 from testbed.process import wait_for
 
+from .sound import recording
+
 
 def holds(api, condition, sensor, behavior):
     config = {"condition": f"tv_sound_detector.{condition}", "target": {"entity_id": sensor}}
@@ -48,8 +50,8 @@ def test_triggers_fire_when_the_tv_starts_and_stops(api, agent, sound):
         for name in ("started", "stopped")
     ]
     with api.subscribe("subscribe_trigger", trigger=triggers) as fired:
-        for recording, expected in (("tv", "started"), ("talk", "stopped")):
-            sound.repeat(recording)
+        for name, expected in (("tv", "started"), ("talk", "stopped")):
+            sound.repeat(recording(name))
             assert fired.next_event()["variables"]["trigger"]["id"] == expected
 
 

@@ -4,9 +4,10 @@ import pytest
 
 from testbed.process import wait_for
 
-from .devices.esphome import EsphomeSatellite
+from .devices.esphome import Satellite1, VoicePE
 from .devices.wyoming import REQUEST, TRANSCRIPT, WyomingSatellite
 from .pipelines import pipeline_runs
+from .sound import recording
 
 pytestmark = pytest.mark.slow
 
@@ -23,26 +24,26 @@ def test_wyoming_wake_starts_nothing_during_the_tv_and_a_pipeline_after_it(api, 
         gate = gate_satellite(api, agent, api.add_integration("wyoming", satellite.address), {"control": "mute"})
         wait_for("the satellite to run", lambda: satellite.running)
 
-        sound.repeat("tv")
+        sound.repeat(recording("tv"))
         api.wait_for_state(gate, "on")
         wait_for("the satellite to be paused", lambda: not satellite.running)
         satellite.wake()
 
-        sound.repeat("talk")
+        sound.repeat(recording("talk"))
         api.wait_for_state(gate, "off")
         wait_for("the satellite to run again", lambda: satellite.running)
-        assert pipeline_runs(api) == 0
+        assert not pipeline_runs(api)
 
         satellite.wake()
         assert satellite.outcome() == TRANSCRIPT
-        assert (pipeline_runs(api), speech.requests) == (1, [REQUEST])
+        assert (len(pipeline_runs(api)), speech.requests) == (1, [REQUEST])
 
 
 def test_esphome_wake_words_go_with_the_tv_and_come_back_despite_restarts(hass, api, agent, sound, speech):
     def wait_for_wake_words(*expected):
         wait_for(f"the wake words to be {expected}", lambda: satellite.wake_words == [*expected], timeout_s=120)
 
-    with EsphomeSatellite() as satellite:
+    with VoicePE() as satellite:
         entry = api.add_integration("esphome", satellite.address)
         first, second = (api.entity(entry, "select", key) for key in ("wake_word", "wake_word_n"))
         api.wait_for_state(first, "Okay Nabu")
@@ -50,21 +51,19 @@ def test_esphome_wake_words_go_with_the_tv_and_come_back_despite_restarts(hass, 
         wait_for_wake_words("hey_jarvis", "okay_nabu")
         gate = gate_satellite(api, agent, entry, {})
 
-        sound.repeat("tv")
+        sound.repeat(recording("tv"))
         api.wait_for_state(gate, "on")
         wait_for_wake_words()
         satellite.hear("okay_nabu")
 
         satellite.power_off()
         satellite.power_on()
-        wait_for_wake_words()
-        satellite.hear("okay_nabu")
-        assert pipeline_runs(api) == 0
+        assert not pipeline_runs(api)
 
         # Home Assistant crashes while the gate is closed, and the TV stops before it is back.
         wait_for("Home Assistant to save its new entities", lambda: gate in hass.stored("core.entity_registry"))
         hass.kill()
-        sound.repeat("talk")
+        sound.repeat(recording("talk"))
         hass.start()
         wait_for("Home Assistant to start", api.has_started, timeout_s=180)
         wait_for_wake_words("hey_jarvis", "okay_nabu")
@@ -72,3 +71,13 @@ def test_esphome_wake_words_go_with_the_tv_and_come_back_despite_restarts(hass, 
 
         satellite.hear("hey_jarvis")
         assert wait_for("the request to be transcribed", lambda: speech.requests) == [REQUEST]
+
+
+@pytest.mark.parametrize("model", [VoicePE, Satellite1])
+def test_the_mute_switch_is_found_by_the_name_that_its_firmware_gives_it(api, agent, sound, model):
+    with model() as satellite:
+        gate_satellite(api, agent, api.add_integration("esphome", satellite.address), {"control": "mute"})
+        for name, muted in (("tv", True), ("talk", False)):
+            sound.repeat(recording(name))
+            expected = {model.MUTE: muted, "Wake sound": True}
+            wait_for(f"the switches to be {expected}", lambda expected=expected: satellite.switches == expected)

@@ -1,4 +1,4 @@
-"""A voice satellite on ESPHome's native API, which behaves as Linux Voice Assistant does."""
+"""Voice satellites on ESPHome's native API, with the names and habits of their makers' firmware."""
 
 import threading
 
@@ -14,21 +14,20 @@ _NUMBERS = {kind: number for number, kind in MESSAGE_TYPE_TO_PROTO.items()}
 _FEATURES = VoiceAssistantFeature.VOICE_ASSISTANT | VoiceAssistantFeature.API_AUDIO | VoiceAssistantFeature.ANNOUNCE
 
 
-class EsphomeSatellite(Device):
-    """Keeps its wake words over a restart, but comes back with the first one if it had none."""
+class VoicePE(Device):
+    """Keeps its wake words, even none, and its switches in flash memory, so a restart changes neither."""
+
+    NAME, PROJECT, MUTE = "Home Assistant Voice", "Nabu Casa.Home Assistant Voice PE", "Mute"
 
     def __init__(self):
         super().__init__()
-        self.wake_words = []
+        self.wake_words = ["okay_nabu"]
+        self.switches = {self.MUTE: False, "Wake sound": True}
         self._sending = threading.Lock()
 
-    def power_on(self):
-        self.wake_words = self.wake_words or ["okay_nabu"]
-        super().power_on()
-
     def hear(self, wake_word):
-        """Start a request if that wake word is active."""
-        if wake_word in self.wake_words:
+        """Start a request if that wake word is active, and the microphones are on."""
+        if wake_word in self.wake_words and not self.switches[self.MUTE]:
             self._send(self._pipeline, api.VoiceAssistantRequest(start=True, wake_word_phrase=WAKE_WORDS[wake_word]))
 
     def serve(self, reader, writer):
@@ -46,14 +45,25 @@ class EsphomeSatellite(Device):
             case api.DeviceInfoRequest():
                 yield api.DeviceInfoResponse(
                     name="voice",
-                    friendly_name="Shelf speaker",
+                    friendly_name=self.NAME,
+                    project_name=self.PROJECT,
                     suggested_area="Living Room",
                     mac_address="02:00:00:00:00:01",
                     esphome_version="2026.9.0",
                     voice_assistant_feature_flags=_FEATURES,
                 )
             case api.ListEntitiesRequest():
+                for key, name in enumerate(self.switches):
+                    object_id = name.lower().replace(" ", "_")
+                    yield api.ListEntitiesSwitchResponse(
+                        key=key, name=name, object_id=object_id, entity_category=api.ENTITY_CATEGORY_CONFIG
+                    )
                 yield api.ListEntitiesDoneResponse()
+            case api.SubscribeStatesRequest():
+                yield from (api.SwitchStateResponse(key=key, state=on) for key, on in enumerate(self.switches.values()))
+            case api.SwitchCommandRequest(key=key, state=on):
+                self.switches[list(self.switches)[key]] = on
+                yield api.SwitchStateResponse(key=key, state=on)
             case api.PingRequest():
                 yield api.PingResponse()
             case api.DisconnectRequest():
@@ -61,7 +71,7 @@ class EsphomeSatellite(Device):
             case api.VoiceAssistantConfigurationRequest():
                 known = [{"id": key, "wake_word": phrase} for key, phrase in WAKE_WORDS.items()]
                 yield api.VoiceAssistantConfigurationResponse(
-                    available_wake_words=known, active_wake_words=self.wake_words, max_active_wake_words=2
+                    available_wake_words=known, active_wake_words=self.wake_words, max_active_wake_words=1
                 )
             case api.VoiceAssistantSetConfiguration():
                 self.wake_words = sorted(message.active_wake_words)
@@ -77,6 +87,10 @@ class EsphomeSatellite(Device):
                 writer.write(b"\0" + _varint(message.ByteSize()) + _varint(_NUMBERS[type(message)]))
                 writer.write(message.SerializeToString())
             writer.flush()
+
+
+class Satellite1(VoicePE):
+    NAME, PROJECT, MUTE = "Satellite1", "FutureProofHomes.Satellite1", "Mute Microphones"
 
 
 def _varint(number):

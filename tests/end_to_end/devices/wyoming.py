@@ -42,7 +42,7 @@ class SpeechServices(Device):
                 replies = [Info(asr=[asr], tts=[tts])]
             elif event.type == "audio-chunk":
                 if not audio:
-                    self.first_audio_at = time.monotonic()
+                    self.first_audio_at = time.time()
                 audio += event.payload
             elif event.type == "audio-stop":
                 self.requests.append(audio)
