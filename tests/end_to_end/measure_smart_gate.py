@@ -1,4 +1,4 @@
-"""Measures the smart gate on the real Linux Voice Assistant. It runs only when named: see docs/smart-gate-figures.md."""
+"""Measures the smart gate on the real Linux Voice Assistant. It runs only when named: see smart-gate-figures.md."""
 
 import numpy as np
 import pytest

@@ -1,12 +1,9 @@
 """The voice gate on the real Linux Voice Assistant, woken by a recorded wake word through a virtual microphone."""
 
-import time
 
 import pytest
 
-from testbed.process import wait_for
-
-from .acoustics import SOFA, TV
+from .acoustics import TV
 from .devices.wyoming import TRANSCRIPT
 
 pytestmark = pytest.mark.slow
