@@ -1,30 +1,12 @@
-# Sourced by scripts/demo and scripts/test: installs what the machine lacks, and says so.
+# Sourced by the demo, the tests and the measurements: makes the Python environments that they need, and says so.
 # shellcheck shell=bash
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 venvs=${TV_SOUND_VENVS:-$root/.venvs}
 PATH=$PATH:/usr/sbin:$venvs/uv/bin
 
-say() { printf '==> %s\n' "$*" >&2; }
-has() { command -v "$1" >/dev/null; }
-
-# system_packages NAME...: Debian's names. Other systems get a reminder.
-system_packages() {
-  local name missing=() sudo=()
-  if ! has apt-get; then
-    say "No apt-get here, so see to it that your system's form of these is installed: $*"
-    return
-  fi
-  for name in "$@"; do
-    [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$name" 2>/dev/null) == installed ]] || missing+=("$name")
-  done
-  ((${#missing[@]})) || return 0
-  ((EUID == 0)) || sudo=(sudo)
-  say "Installing with apt-get: ${missing[*]}"
-  "${sudo[@]}" apt-get update -qq
-  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -qq --no-remove --no-install-recommends -o DPkg::Lock::Timeout=300 "${missing[@]}" >/dev/null
-}
+# shellcheck source=scripts/system_packages.sh
+source "$root/scripts/system_packages.sh"
 
 need_uv() {
   uv pip install --help 2>/dev/null | grep -e --group >/dev/null && return
@@ -82,4 +64,13 @@ home_assistant_environment() {
   environment "$1" 3.14 3.14.2 --group "$1"
   "$folder/bin/python" "$root/scripts/testbed/hass/requirements.py" >"$folder/components.txt"
   environment "$1" 3.14 3.14.2 --group "$1" --requirements "$folder/components.txt"
+}
+
+# The newest Home Assistant has no test plugin yet, so it takes the place of the version that the plugin pins.
+newest_home_assistant_environment() {
+  local folder=$venvs/ha-newest packages=(--group ha-test --overrides tests/integration/newest_home_assistant.txt)
+  environment ha-newest 3.14 3.14.2 "${packages[@]}"
+  # Its constraints pin a frontend that these tests do not need.
+  "$folder/bin/python" "$root/scripts/testbed/hass/requirements.py" | grep -v -e --constraint >"$folder/components.txt"
+  environment ha-newest 3.14 3.14.2 "${packages[@]}" --requirements "$folder/components.txt"
 }

@@ -29,6 +29,8 @@ def pytest_addoption(parser):
 
 def pytest_sessionfinish(session):
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
-    if session.config.getoption("--no-skips") and reporter.stats.get("skipped"):
+    # A worker of pytest-xdist leaves the verdict to the process that started it.
+    is_worker = hasattr(session.config, "workerinput")
+    if session.config.getoption("--no-skips") and not is_worker and reporter.stats.get("skipped"):
         reporter.write_line("\n--no-skips: the skipped tests count as failures", red=True)
         session.exitstatus = pytest.ExitCode.TESTS_FAILED

@@ -16,4 +16,5 @@ jobs:
       - uses: actions/checkout@11bd71901bbe5b1630ceea73d27597364c9af683 # v4.2.2
         with:
           persist-credentials: false
-      - run: scripts/test --full
+      # Building and running the container image takes root.
+      - run: sudo --preserve-env=PATH scripts/test --full

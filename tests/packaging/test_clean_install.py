@@ -6,39 +6,13 @@ Packages come from uv's cache, which scripts/test has filled, at the versions of
 import json
 import os
 import shutil
-import subprocess
 import sys
 import zipfile
-from importlib import metadata
 
 import pytest
 
 from testbed import RECORDINGS, REPOSITORY
-
-
-def run(*command, **options):
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, **options).stdout
-
-
-@pytest.fixture(scope="module")
-def clone(tmp_path_factory):
-    """A repository of the working tree, so that changes not yet committed are tested too."""
-    folder = tmp_path_factory.mktemp("clone")
-    run("git", "init", "--quiet", folder)
-    git = ("git", "--git-dir", folder / ".git", "--work-tree", REPOSITORY)
-    run(*git, "add", "--all")
-    run(*git, "-c", "user.name=test", "-c", "user.email=", "-c", "commit.gpgsign=false", "commit", "--message=test")
-    run("git", "checkout", "--quiet", ".", cwd=folder)
-    return folder
-
-
-@pytest.fixture(scope="module")
-def wheel(clone, tmp_path_factory):
-    """Built by way of the source archive, which must therefore be whole too."""
-    folder = tmp_path_factory.mktemp("dist")
-    run("uv", "build", "--offline", "--quiet", "--python", sys.executable, "--out-dir", folder, clone)
-    (wheel,) = folder.glob("*.whl")
-    return wheel
+from tests.packaging.commands import run, write_pins
 
 
 def test_wheel_holds_the_agent_the_weights_and_the_contract_as_a_file(wheel):
@@ -49,11 +23,27 @@ def test_wheel_holds_the_agent_the_weights_and_the_contract_as_a_file(wheel):
     assert contract == (REPOSITORY / "custom_components/tv_sound_detector/contract.py").read_bytes()
 
 
-@pytest.mark.parametrize("origin", ["wheel", "git"])
+def test_wheel_names_and_holds_both_licences_and_the_credits(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        facts = {name.split("/", 1)[1]: archive.read(name) for name in archive.namelist() if ".dist-info/" in name}
+    assert b"License-Expression: Apache-2.0 AND CC-BY-SA-4.0" in facts["METADATA"]
+    assert b"Apache License" in facts["licenses/LICENSE"]
+    assert b"by-sa/4.0" in (weights := facts["licenses/models/tv_sound_models/LICENSE.md"])
+    assert b"Common Voice" in weights
+
+
+def unzipped(clone, folder):
+    """Return the repository as from GitHub's ZIP, unpacked by a program that knows no links."""
+    run("git", "archive", "--output", folder / "source.zip", "HEAD", cwd=clone)
+    shutil.unpack_archive(folder / "source.zip", folder / "source")
+    assert not (folder / "source/agent/tv_sound_agent/contract.py").is_symlink()
+    return folder / "source"
+
+
+@pytest.mark.parametrize("origin", ["wheel", "git", "zip"])
 def test_installed_agent_tells_tv_from_talk(origin, wheel, clone, tmp_path):
-    pins = tmp_path / "pins.txt"
-    pins.write_text("\n".join(f"{package.name}=={package.version}" for package in metadata.distributions()))
-    source = wheel if origin == "wheel" else f"tv-sound-agent @ git+{clone.as_uri()}"
+    pins = write_pins(tmp_path)
+    source = {"wheel": wheel, "git": f"tv-sound-agent @ git+{clone.as_uri()}"}.get(origin) or unzipped(clone, tmp_path)
     run("uv", "venv", "--quiet", "--python", sys.executable, tmp_path / "venv")
     install = ("uv", "pip", "install", "--offline", "--python", tmp_path / "venv", "--constraints", pins, source)
     run(*install, env=os.environ | {"CC": "false", "CXX": "false"})

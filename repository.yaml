@@ -1,0 +1,2 @@
+name: TV Sound Detector
+url: https://github.com/OWNER/tv-sound-detector
