@@ -1,6 +1,7 @@
 """Prints the benchmark as Markdown tables."""
 
 import itertools
+import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -8,34 +9,63 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Annotated
 
+import soundfile
 import typer
 
 from testbed import RECORDINGS, REPOSITORY
 from testbed.agent import COMMAND
-from testbed.broker import Broker
 from tv_sound_agent.contract import MODELS
 from tv_sound_agent.errors import AgentError
 
-from . import inputs, listening, meters
-from .meters import Command, detect, yardstick
+from . import real_time
+from .inputs import MINUTES, Inputs, resized
+from .meters import Command, detect, per_file_s, whole, yardstick
+from .real_time import ONE_STREAM, SIX_STREAMS, YARDSTICK, Case
 
-_REPEATS = 5
-_FORMATS = list(itertools.product((1, 2, 6), (16_000, 48_000)))
+_SECONDS = MINUTES * 60
+_REPEATS = 3
+# The targets, in YAMNet passes.
+_TARGETS = {"A learned room, TV on": 0.25, "An unknown room": 0.6, "A quiet room": 0.05}
+_Rows = Iterator[Sequence[str]]
 
 
 def main(
-    recordings: Annotated[Path | None, typer.Option(exists=True, help="Also time these 16 kHz FLAC files.")] = None,
-    hours: Annotated[int, typer.Option(min=0, help="The length of the long file.")] = 10,
-    matrix: Annotated[bool, typer.Option(help="Time every model on every format.")] = True,
+    corpus: Annotated[Path, typer.Argument(exists=True, help="The training corpus, from which homes are simulated.")],
+    hours: Annotated[int, typer.Option(min=0, help="The length of the long file; 0 leaves it out.")] = 10,
+    listen_s: Annotated[int, typer.Option(min=0, help="How long to time `run` in real time; 0 leaves it out.")] = 90,
+    models: Annotated[bool, typer.Option(help="Also time every model.")] = False,
 ) -> None:
     """Time the agent beside a plain YAMNet pass. It needs YAMNet, and a machine with nothing else to do."""
-    with TemporaryDirectory() as name, Broker(folder := Path(name)) as broker:
-        _table(("Measure", "Target", "Measured"), _targets(folder, broker, recordings, hours))
-        _table(("Command", "CPU, with start-up", "Peak memory"), _commands(folder))
-        if matrix:
-            columns = [f"{channels} ch, {rate // 1000} kHz" for channels, rate in _FORMATS]
-            print(f"As a share of the yardstick on the same channels at 16 kHz: {' / '.join(inputs.SOUNDS)}\n")
-            _table(("Model", "Through", *columns), _matrix(folder, broker))
+    inputs = Inputs(REPOSITORY / ".cache/benchmark", corpus)
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        profile = folder / "room.json"
+        learning = whole([COMMAND, "learn", "--tv", inputs.lesson(), "--out", profile])
+        cases = [Case(inputs.tv(), profile), Case(inputs.unknown()), Case(inputs.quiet(), profile)]
+        named = dict(zip(_TARGETS, cases, strict=True))
+        short = resized(inputs.tv(), folder / "short.wav", 10)
+        pass_s = median(per_file_s(yardstick(), [short, *[inputs.lesson()] * _REPEATS])) / _length_s(inputs.lesson())
+        processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+        print(f"A YAMNet pass takes {1000 * pass_s:.2f} ms per second of sound on {processor and processor[1]}.\n")
+        _table(("`detect`, in YAMNet passes", "Target", "Measured"), _files(inputs, named, short, pass_s))
+        memory = [*_memory_of_detect(inputs, folder, short, hours)]
+        if listen_s:
+            usage = real_time.measure(folder / "live", named, cases[1], listen_s)
+            _table(("`run` in real time", "Target", "In passes", "Agent", "Recorder"), _listening(usage))
+            memory += _memory_of_run(usage)
+        _table(("Peak memory", "Target", "Measured"), memory)
+        attributing = whole([COMMAND, "attribute", "--room", profile, "--json", RECORDINGS / "tv.flac"])
+        costs = {
+            "`learn`, 4 minutes": learning,
+            "`attribute`, 20 s": attributing,
+            "`detect`, 10 s": whole(detect(short)),
+        }
+        rows = ((name, f"{cost.cpu_s:.2f} s", f"{cost.peak_mb:.0f} MB") for name, cost in costs.items())
+        _table(("Command", "CPU, with start-up", "Peak memory"), rows)
+        if models:
+            times_s = (per_file_s(detect("--model", model), [short, inputs.unknown()])[0] for model in MODELS)
+            shares = ((f"`{model}`", f"{s / _SECONDS / pass_s:.2f}") for model, s in zip(MODELS, times_s, strict=True))
+            _table(("Model", "An unknown room, in passes"), shares)
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
@@ -44,71 +74,44 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     print()
 
 
-def _share(command: Command, files: Sequence[Path]) -> str:
-    """Time a command and the yardstick by turns, and return the median of their ratios."""
-    times = [[sum(meters.per_file_s(each, files)) for each in (command, yardstick())] for _ in range(_REPEATS)]
-    return f"{median(ours / theirs for ours, theirs in times):.2f}"
+def _length_s(path: Path) -> float:
+    return float(soundfile.info(path).duration)
 
 
-def _learn(folder: Path) -> Command:
-    tv, talk = inputs.wav(folder, "tv", 2), inputs.wav(folder, "talk", 2)
-    return [COMMAND, "learn", "--tv", tv, "--no-tv", talk, "--out", folder / "room.json"]
+def _files(inputs: Inputs, cases: dict[str, Case], short: Path, pass_s: float) -> _Rows:
+    def passes(case: Case) -> str:
+        command: Command = detect("--room", case.profile) if case.profile else detect()
+        return f"{median(per_file_s(command, [short, *[case.sound] * _REPEATS])) / _SECONDS / pass_s:.3f}"
+
+    for name, case in cases.items():
+        yield name, f"{_TARGETS[name]}", passes(case)
+    for name, case in list(cases.items())[:2]:
+        yield f"{name}, six channels at 48 kHz", "0.5", passes(Case(inputs.six_channels(case.sound), case.profile))
 
 
-def _targets(folder: Path, broker: Broker, recordings: Path | None, hours: int) -> Iterator[Sequence[str]]:
-    quiet, *audible = (inputs.wav(folder, sound, 2) for sound in inputs.SOUNDS)
-    pass_ms = 1000 * median(meters.per_file_s(yardstick(), audible * _REPEATS)) / inputs.SECONDS
-    yield "The yardstick, CPU per second of sound", "", f"{pass_ms:.2f} ms"
-    yield "`default` with YAMNet, two audible channels", "0.5", _share(detect(), audible)
-    if recordings:
-        yield "The same on the recordings", "0.5", _share(detect(), sorted(recordings.glob("*.flac")))
-    meters.whole(_learn(folder))
-    yield "The same with a room profile", "0.6", _share(detect("--room", folder / "room.json"), audible)
-    yield "A quiet room", "0.2", _share(detect(), [quiet])
-    yield "10 s of TV", "0.5", _share(detect(), [short := inputs.wav(folder, "tv", 2, seconds=10)] * 6)
-    peaks = f"{meters.whole(detect(short)).peak_mb:.0f} MB"
+def _memory_of_detect(inputs: Inputs, folder: Path, short: Path, hours: int) -> _Rows:
+    yield "`detect` on 10 s", "", f"{whole(detect(short)).peak_mb:.1f} MB"
     if hours:
-        long = meters.whole(detect(inputs.wav(folder, "tv", 2, seconds=hours * 3600)))
-        yield f"{hours} h of TV", "0.5", f"{1000 * long.cpu_s / (hours * 3600) / pass_ms:.2f}"
-        peaks += f"; {long.peak_mb:.0f} MB"
-    yield f"Peak memory of `detect`: 10 s; {hours} h", "75 MB", peaks
-    live = listening.in_real_time(folder / "live", broker)
-    times = f"{1000 * live.agent_s / inputs.SECONDS:.1f} ms against {1000 * live.yardstick_s / inputs.SECONDS:.1f} ms"
-    yield "`run` in real time with MQTT", "0.5", f"{live.agent_s / live.yardstick_s:.2f} ({times})"
-    yield "Peak memory of `run`", "75 MB", f"{live.peak_mb:.0f} MB"
-    yield "MQTT messages a minute while nothing changes", "12", str(live.messages)
-    second = inputs.wav(folder, "tv", 2, seconds=1)
-    starts = [[meters.whole(each).wall_s for each in (detect(second), yardstick(second))] for _ in range(2 * _REPEATS)]
-    ours, theirs = (median(times) for times in zip(*starts, strict=True))
-    yield "Start to first score", "1.5", f"{ours / theirs:.2f} ({ours:.2f} s against {theirs:.2f} s)"
-    weights = sum(path.stat().st_size for path in (REPOSITORY / "models/tv_sound_models").glob("*.*"))
-    yield "Bundled weights", "5 MB", f"{weights / 1e6:.1f} MB"
+        long = whole(detect(resized(inputs.tv(), folder / "long.wav", hours * 3600)))
+        yield f"`detect` on {hours} h", "2 MB more at most", f"{long.peak_mb:.1f} MB"
 
 
-def _commands(folder: Path) -> Iterator[Sequence[str]]:
-    attribute: Command = [COMMAND, "attribute", "--room", folder / "room.json", "--json", RECORDINGS / "tv.flac"]
-    for name, command in (("`learn`, two minutes", _learn(folder)), ("`attribute`, one file", attribute)):
-        cost = meters.whole(command)
-        yield name, f"{cost.cpu_s:.2f} s", f"{cost.peak_mb:.0f} MB"
+def _listening(usage: dict[str, real_time.Usage]) -> _Rows:
+    def row(name: str, target: str, label: str = "", microphones: int = 1) -> Sequence[str]:
+        own_s, recorders_s = usage[name].own_s / microphones, usage[name].recorders_s / microphones
+        passes = (own_s + recorders_s) / usage[YARDSTICK].own_s
+        return label or name, target, f"{passes:.2f}", f"{1000 * own_s:.2f} ms", f"{1000 * recorders_s:.2f} ms"
+
+    yield "A YAMNet pass, once a second", "", "1", f"{1000 * usage[YARDSTICK].own_s:.2f} ms", "not counted"
+    yield from (row(name, f"{target * 4 / 3:.2f}") for name, target in _TARGETS.items())
+    yield row(ONE_STREAM, "", "One stream of an unknown room")
+    yield row(SIX_STREAMS, "no more than one", "Each of six such streams", 6)
 
 
-def _matrix(folder: Path, broker: Broker) -> Iterator[Sequence[str]]:
-    passes_s = {
-        channels: median(meters.per_file_s(yardstick(), [inputs.wav(folder, "tv", channels)] * _REPEATS))
-        for channels, _ in _FORMATS[::2]
-    }
-
-    def cell(times_s: Sequence[float], channels: int) -> str:
-        return " / ".join(f"{time_s / passes_s[channels]:.2f}" for time_s in times_s)
-
-    for model in MODELS:
-        detected, listened = [], []
-        for channels, rate in _FORMATS:
-            files = [inputs.wav(folder, sound, channels, rate) for sound in inputs.SOUNDS]
-            detected.append(cell(meters.per_file_s(detect("--model", model), files), channels))
-            listened.append(cell(listening.at_full_speed_s(folder / model, broker, model, channels, rate), channels))
-        yield f"`{model}`", "`detect`", *detected
-        yield f"`{model}`", "`run`", *listened
+def _memory_of_run(usage: dict[str, real_time.Usage]) -> _Rows:
+    yield "`run`, one microphone", "65 MB", f"{max(usage[name].peak_mb for name in _TARGETS):.1f} MB"
+    yield "`run`, six streams", "110 MB", f"{usage[SIX_STREAMS].peak_mb:.1f} MB"
+    yield "Their six ffmpeg processes together", "", f"{usage[SIX_STREAMS].recorders_mb:.0f} MB"
 
 
 try:

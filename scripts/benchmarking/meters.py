@@ -21,7 +21,6 @@ class Cost(NamedTuple):
     """What a whole command took."""
 
     cpu_s: float
-    wall_s: float
     peak_mb: float
 
 
@@ -53,32 +52,23 @@ def peak_mb(pid: int) -> float:
 
 def whole(command: Command) -> Cost:
     """Run a command to its end."""
-    began, peak = time.monotonic(), 0.0
+    peak = 0.0
     with start(command, stdout=subprocess.DEVNULL) as process:
         # The peak that wait4 reports would start from this process's own.
         while not os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT | os.WNOHANG):
             peak = max(peak, peak_mb(process.pid))
             time.sleep(0.002)
-        cost = Cost(cpu_s(process.pid), time.monotonic() - began, peak)
+        cost = Cost(cpu_s(process.pid), peak)
     _check(process)
     return cost
 
 
 def per_file_s(command: Command, files: Sequence[Path]) -> list[float]:
-    """Return the CPU time for each file, of a command that prints a line a file. Start-up is left out."""
-    with start([*command, files[0], *files], stdout=subprocess.PIPE) as process:
+    """Return the CPU time for each file but the first, which takes the start-up. The command prints a line a file."""
+    with start([*command, *files], stdout=subprocess.PIPE) as process:
         marks = [cpu_s(process.pid) for _ in process.stdout or ()]
     _check(process)
     return [after - before for before, after in pairwise(marks)]
-
-
-def when_idle_s(pid: int) -> float:
-    """Wait until a process has nothing left to do, and return its CPU time."""
-    before = -1.0
-    while (now := cpu_s(pid)) - before > 0.001:
-        before = now
-        time.sleep(0.15)
-    return now
 
 
 def _check(process: "subprocess.Popen[bytes]") -> None:

@@ -1,7 +1,7 @@
 """The yardstick: stock YAMNet on one thread, once per 0.975 s, on the first channel.
 
-yardstick.py YAMNET FILE...     prints a line after each file
-yardstick.py YAMNET - CHANNELS  listens to standard input through the agent's own capture
+yardstick.py YAMNET FILE...            prints a line after each file
+yardstick.py YAMNET --listen SOURCE    listens to a microphone through the agent's own capture
 """
 
 import sys
@@ -25,13 +25,13 @@ def classify(samples: object) -> float:
     return float(model.get_tensor(output).max())
 
 
-def listen(channels: int) -> None:
+def listen(name: str) -> None:
     """Wake once for each pass."""
     from tv_sound_agent.config import Config
     from tv_sound_agent.sources.audio_input import EndOfInput
     from tv_sound_agent.sources.choose import open_input
 
-    source, heard = open_input(Config(input="-", channels=channels)), np.zeros(0, np.float32)
+    source, heard = open_input(Config(input=name)), np.zeros(0, np.float32)
     with suppress(EndOfInput):
         while True:
             if block := source.read():
@@ -42,8 +42,8 @@ def listen(channels: int) -> None:
             time.sleep(min(WINDOW / 16_000, source.longest_wait_s))
 
 
-if sys.argv[2] == "-":
-    listen(int(sys.argv[3]))
+if sys.argv[2] == "--listen":
+    listen(sys.argv[3])
 else:
     for file in sys.argv[2:]:
         blocks = soundfile.blocks(file, WINDOW, dtype="float32", always_2d=True, fill_value=0)

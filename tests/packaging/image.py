@@ -43,6 +43,9 @@ class Container(Process):
         self._buildah = images.buildah
         self._name = run(*images.buildah, "from", "--pull-never", image).strip()
         self.config = json.loads(run(*images.buildah, "inspect", self._name))["Docker"]["config"]
+        if volumes:
+            # buildah mounts an image's own volume and a given one in either order.
+            run(*images.buildah, "config", "--volume=/data-", self._name)
         options = [f"--env={key}={value}" for key, value in environment.items()]
         options += [f"--volume={volume}" for volume in volumes] + ([f"--user={user}"] if user else [])
         self._run = [*images.buildah, "run", *options, self._name, "--"]

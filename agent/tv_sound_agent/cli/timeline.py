@@ -8,6 +8,8 @@ from itertools import pairwise
 
 from ..contract import MicrophoneHealth, State
 
+_SCORES_AT_ONCE = 1000
+
 
 @dataclass
 class Timeline:
@@ -36,8 +38,11 @@ class Timeline:
 
     def as_json(self) -> str:
         """Return one line for scripts."""
-        heading = {"file": self.file, "seconds": self.seconds, "channels": self.channels}
-        return json.dumps(heading | {"scores": self.scores.tolist(), "playing": self.playing})
+        facts = {"file": self.file, "seconds": self.seconds, "channels": self.channels}
+        before, _, after = json.dumps(facts | {"scores": None, "playing": self.playing}).rpartition("null")
+        # A few at a time: as Python objects, the scores of ten hours would take megabytes.
+        pieces = (self.scores[start : start + _SCORES_AT_ONCE] for start in range(0, len(self.scores), _SCORES_AT_ONCE))
+        return f"{before}[{', '.join(json.dumps(piece.tolist())[1:-1] for piece in pieces)}]{after}"
 
     def as_text(self) -> str:
         """Return a few lines for people."""
