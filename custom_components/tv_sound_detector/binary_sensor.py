@@ -5,13 +5,15 @@ from homeassistant.components.binary_sensor import (
     BinarySensorEntity,
     BinarySensorEntityDescription,
 )
-from homeassistant.core import HomeAssistant
+from homeassistant.core import HomeAssistant, ServiceCall
 from homeassistant.exceptions import ServiceValidationError
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
+from homeassistant.helpers.target import TargetSelection
 
 from .const import DOMAIN
-from .entity import AgentEntity, DetectorEntity, DetectorEntry, GateEntity
-from .voice.detector import GATE_KEY
+from .coordinator import DetectorCoordinator
+from .entity import DataEntity, DetectorEntity, DetectorEntry, GateEntity
+from .gate.detector_gate import GATE_KEY
 
 PARALLEL_UPDATES = 0
 
@@ -23,40 +25,39 @@ async def async_setup_entry(
     hass: HomeAssistant, entry: DetectorEntry, async_add_entities: AddConfigEntryEntitiesCallback
 ) -> None:
     """Add the binary sensors."""
-    async_add_entities([SoundSensor(entry, _SOUND)])
-    if entry.runtime_data.gate.keepers:
+    async_add_entities([SoundSensor(entry, entry.runtime_data.coordinator, _SOUND)])
+    if entry.runtime_data.gate.satellite_gates:
         async_add_entities([GateSensor(entry, _GATE)])
 
 
-class _ActionTarget(DetectorEntity, BinarySensorEntity):
-    """Either sensor stands for its detector in the `open_gate` action."""
+async def async_open_gate(sensor: DetectorEntity, call: ServiceCall) -> None:
+    """Perform the action `open_gate`. A detector without satellites is an error only where it is named itself."""
+    if sensor.gate.satellite_gates:
+        sensor.gate.pause(call.data["minutes"])
+        return
+    target = TargetSelection(call.data)
+    if sensor.entity_id in target.entity_ids or (sensor.device_entry and sensor.device_entry.id in target.device_ids):
+        raise ServiceValidationError(translation_domain=DOMAIN, translation_key="no_gate")
 
-    async def async_open_gate(self, minutes: float) -> None:
-        """Give the voice back for some minutes."""
-        if not self.gate.keepers:
-            raise ServiceValidationError(translation_domain=DOMAIN, translation_key="no_gate")
-        self.gate.pause(minutes)
 
-
-class SoundSensor(AgentEntity, _ActionTarget):
-    """On while the agent hears a TV. It has no attributes that change, so it is recorded only with its state."""
+class SoundSensor(DataEntity[DetectorCoordinator], BinarySensorEntity):
+    """On while a TV plays. It has no attributes that change, so it is recorded only with its state."""
 
     @property
     def is_on(self) -> bool | None:
-        """Whether a TV plays; unknown until the first live state."""
-        state = self.coordinator.data.state
-        return state.playing if state else None
+        """Whether a TV plays; unknown until the agent has heard enough."""
+        return self.coordinator.data.playing
 
 
-class GateSensor(GateEntity, _ActionTarget):
-    """On while this detector holds back the wake word of any of its satellites."""
+class GateSensor(GateEntity, BinarySensorEntity):
+    """On while this detector holds back the TV's wake words on all its satellites."""
 
     @property
     def is_on(self) -> bool:
         """Whether the gate is closed."""
-        return self.gate.why.closed
+        return self.gate.reason.closed
 
     @property
     def extra_state_attributes(self) -> dict[str, str]:
         """Why it is so."""
-        return {"reason": self.gate.why.value}
+        return {"reason": self.gate.reason.value}

@@ -48,9 +48,11 @@ class ContractError(ValueError):
 class VersionError(ContractError):
     """A message is of another version of the contract."""
 
-    def __init__(self, version: int) -> None:
+    def __init__(self, version: int, name: str | None) -> None:
         super().__init__(f"the message is of contract version {version}, and this side speaks {VERSION}")
         self.version = version
+        self.name = name
+        """The agent's name, if the message has one."""
 
 
 class ThresholdOrderError(ContractError):
@@ -205,7 +207,7 @@ class Settings:
                 f"off_threshold ({self.off_threshold:g}) must not be above on_threshold ({self.on_threshold:g})"
             )
 
-    def changed(self, change: "SettingsChange") -> "Settings":
+    def changed(self, change: SettingsChange) -> Settings:
         """Return these settings with a change applied. One threshold moves the other along when it passes it."""
         values = _without_none(asdict(change).items())
         if change.on_threshold is not None:
@@ -297,7 +299,8 @@ def decode(kind: type[_MessageT], payload: bytes | bytearray | str) -> _MessageT
     except (ValueError, RecursionError) as error:
         raise ContractError("the message is not JSON") from error
     if isinstance(data, dict) and (version := _convert("version", int, data.get("version", VERSION))) != VERSION:
-        raise VersionError(version)
+        name = data.get("name")
+        raise VersionError(version, name[:MAX_TEXT_LENGTH] if isinstance(name, str) and name.isprintable() else None)
     message: _MessageT = _convert("the message", kind, data)
     return message
 

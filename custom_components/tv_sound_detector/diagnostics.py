@@ -8,32 +8,34 @@ from homeassistant.const import ATTR_NAME
 from homeassistant.core import HomeAssistant
 
 from . import contract
-from .const import CONF_REFERENCE_ENTITY, CONF_SATELLITES, CONF_STT_ENGINE
+from .const import CONF_REFERENCE_ENTITY, CONF_SATELLITES
 from .entity import DetectorEntry
-from .registry import state_of
+from .entity_refs import state_of
 
 
 async def async_get_config_entry_diagnostics(hass: HomeAssistant, entry: DetectorEntry) -> dict[str, Any]:
-    """Return what the agent last said, the options, and the gate of each satellite."""
-    coordinator, gate = entry.runtime_data.coordinator, entry.runtime_data.gate
+    """Return what the detector last said, how well it agrees with the linked entity, and each satellite's gate."""
+    runtime = entry.runtime_data
     return {
         "contract_version": contract.VERSION,
-        "agent": async_redact_data(asdict(coordinator.data), {ATTR_NAME}),
-        "options": async_redact_data(entry.options, {CONF_REFERENCE_ENTITY, CONF_SATELLITES, CONF_STT_ENGINE}),
+        "contract_revision": contract.REVISION,
+        "agent" if runtime.agent else "tv_entity": async_redact_data(asdict(runtime.coordinator.data), {ATTR_NAME}),
+        "agreement_hours": runtime.agreement.hours if runtime.agreement else None,
+        "options": async_redact_data(entry.options, {CONF_REFERENCE_ENTITY, CONF_SATELLITES}),
         "satellites": [
             {
-                "reason": why,
-                "activity": keeper.satellite.activity,
-                "busy": keeper.satellite.busy,
-                "detectors": len(keeper.detectors),
+                "reason": reason,
+                "activity": gate.satellite.activity,
+                "busy": gate.satellite.busy,
+                "detectors": len(gate.detectors),
                 "controls": [
                     {
                         "domain": state.domain if (state := state_of(hass, control)) else None,
-                        "held": control in keeper.actuator.ledger.originals,
+                        "held": control in gate.muter.writer.held.originals,
                     }
-                    for control in gate.controls(keeper.satellite.reference)
+                    for control in runtime.gate.controls[gate.satellite.reference]
                 ],
             }
-            for keeper, why in gate.reasons.items()
+            for gate, reason in runtime.gate.reasons.items()
         ],
     }

@@ -26,13 +26,13 @@ class Issue(StrEnum):
     NOT_RESTORED = "not_restored"
     CONTROL_DELETED = "control_deleted"
     NOT_STORED = "not_stored"
-    PIPELINE_NOT_CHOSEN = "pipeline_not_chosen"
+    NOT_IN_ASSISTANT = "not_in_assistant"
+    ENGINE_MISSING = "engine_missing"
     ONE_MICROPHONE = "one_microphone"
-    ROOM_NOT_LEARNED = "room_not_learned"
 
     @callback
     def report(self, hass: HomeAssistant, subject: str, present: bool = True, **names: str) -> None:
-        """Raise this repair for one agent or satellite, or clear it if its cause is not present."""
+        """Raise this repair for one detector or satellite, or clear it if its cause is not present."""
         if not present:
             self.clear(hass, subject)
             return

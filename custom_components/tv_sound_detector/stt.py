@@ -1,106 +1,129 @@
-"""The smart gate: a speech-to-text entity that ends runs woken by the TV, and hands all others to the real engine."""
+"""The smart gate: a speech-to-text entity that ends the TV's requests, and hands all others to the real engine."""
 
+import asyncio
 from collections.abc import AsyncIterable
-from datetime import timedelta
+from contextlib import AsyncExitStack, aclosing
+from functools import partial
 from typing import Any
 
 from homeassistant.components import stt
-from homeassistant.components.stt.models import SpeechAudioProcessing
-from homeassistant.core import HomeAssistant, callback
+from homeassistant.components.stt.models import DEFAULT_AUDIO_PROCESSING, SpeechAudioProcessing
+from homeassistant.const import EntityCategory
+from homeassistant.core import HomeAssistant
 from homeassistant.helpers.entity import EntityDescription
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
-from homeassistant.helpers.event import async_track_time_interval
+from homeassistant.util import dt as dt_util
 
-from .const import CONF_STT_ENGINE, LOGGER
+from .const import LOGGER
 from .entity import DetectorEntity, DetectorEntry
-from .gate.policy import Mode
-from .issues import Issue
-from .registry import entity_id_of, name_of
-from .voice import pipelines
-from .voice.hub import DATA_HUB
+from .gate import internals
+from .gate.gate_registry import DATA_GATES
+from .gate.screening.assistants import loaded_engine, smart_gate_key
+from .gate.screening.screener import Screening
+from .gate.states import WakeReason
 
 PARALLEL_UPDATES = 0
-
-# Nothing public announces a change to a pipeline.
-_PIPELINE_CHECK = timedelta(seconds=30)
 
 
 async def async_setup_entry(
     hass: HomeAssistant, entry: DetectorEntry, async_add_entities: AddConfigEntryEntitiesCallback
 ) -> None:
-    """Add the entity. This platform is loaded only when an engine has been chosen."""
-    async_add_entities([SmartGate(entry)])
+    """Add an entity for each engine, now and when an assistant brings a new one."""
+    runtime = entry.runtime_data
+    if runtime.agent and runtime.gate.satellite_gates:
+        runtime.gate.router.start(lambda index: async_add_entities([SmartGate(entry, index)]))
 
 
-def _engines_list(name: str) -> Any:
+def _list_of_engine(name: str) -> Any:
     """Return a property that gives one of the real engine's lists, or an empty one while that is away."""
     return property(lambda self: getattr(self.engine, name, []))
 
 
 class SmartGate(DetectorEntity, stt.SpeechToTextEntity):
-    """Works as the real engine does, with or without the agent and in every mode."""
+    """Works as the real engine does, with or without the agent."""
 
-    supported_languages = _engines_list("supported_languages")
-    supported_formats = _engines_list("supported_formats")
-    supported_codecs = _engines_list("supported_codecs")
-    supported_bit_rates = _engines_list("supported_bit_rates")
-    supported_sample_rates = _engines_list("supported_sample_rates")
-    supported_channels = _engines_list("supported_channels")
+    supported_languages = _list_of_engine("supported_languages")
+    supported_formats = _list_of_engine("supported_formats")
+    supported_codecs = _list_of_engine("supported_codecs")
+    supported_bit_rates = _list_of_engine("supported_bit_rates")
+    supported_sample_rates = _list_of_engine("supported_sample_rates")
+    supported_channels = _list_of_engine("supported_channels")
 
-    def __init__(self, entry: DetectorEntry) -> None:
-        super().__init__(entry, EntityDescription(key="smart_gate"))
-        self._entry_id = entry.entry_id
-        self._engine: str = entry.options[CONF_STT_ENGINE]
+    def __init__(self, entry: DetectorEntry, index: int) -> None:
+        description = EntityDescription(
+            key=smart_gate_key(index),
+            translation_key="smart_gate_n" if index else None,
+            translation_placeholders={"number": str(index + 1)},
+            entity_category=EntityCategory.DIAGNOSTIC,
+        )
+        super().__init__(entry, description)
+        self._entry, self._index = entry, index
+        self._active_at = dt_util.utcnow()
 
     @property
     def engine(self) -> stt.SpeechToTextEntity | None:
         """The user's own engine, while it is loaded."""
-        return stt.async_get_speech_to_text_entity(self.hass, entity_id_of(self.hass, self._engine) or "")
+        return loaded_engine(self.hass, self.gate.router.engines[self._index])
+
+    @property  # type: ignore[misc]
+    def state(self) -> str:
+        """When it was last used, or else loaded. Before 2026.12 the base class stays unknown in an assistant."""
+        return self._active_at.isoformat()
+
+    @property
+    def extra_state_attributes(self) -> dict[str, str]:
+        """The engine behind it."""
+        return {"engine": self.gate.router.engines[self._index]}
 
     @property
     def audio_processing(self) -> SpeechAudioProcessing:
         """What the real engine wants done to the audio."""
-        return engine.audio_processing if (engine := self.engine) else super().audio_processing
+        return engine.audio_processing if (engine := self.engine) else DEFAULT_AUDIO_PROCESSING
+
+    def async_get_audio_processing(self, metadata: stt.SpeechMetadata) -> SpeechAudioProcessing:
+        """Return what the real engine wants done to the audio of one request."""
+        return internals.audio_processing_of(engine, metadata) if (engine := self.engine) else DEFAULT_AUDIO_PROCESSING
 
     async def async_process_audio_stream(
         self, metadata: stt.SpeechMetadata, stream: AsyncIterable[bytes]
     ) -> stt.SpeechResult:
-        """Decide first, while the audio waits unread in its queue, so that the engine gets all of it or none."""
-        try:
-            refused = await self.hass.data[DATA_HUB].async_refuses_current_run()
-        except Exception:
-            LOGGER.exception("The smart gate failed, and lets the request through")
-            refused = False
-        if refused:
-            # Success without text ends the run quietly; an error would make the satellite complain.
-            return stt.SpeechResult("", stt.SpeechResultState.SUCCESS)
-        if (engine := self.engine) is None:
-            return stt.SpeechResult(None, stt.SpeechResultState.ERROR)
-        return await engine.async_process_audio_stream(metadata, stream)
+        """Decide first, while the audio waits in its queue, so that the engine gets a request whole or not at all."""
+        self._active_at = dt_util.utcnow()
+        self.async_write_ha_state()
+        async with AsyncExitStack() as cleanup:
+            try:
+                if screening := self.hass.data[DATA_GATES].take_current_screening():
+                    cleanup.callback(screening.request.close)
+                    verdict = await asyncio.shield(screening.verdict)
+                    if verdict is WakeReason.TV_ONLY:
+                        # Success without text ends the run quietly; an error would make the satellite complain.
+                        return stt.SpeechResult("", stt.SpeechResultState.SUCCESS)
+                    if verdict is WakeReason.PERSON:
+                        stream = await cleanup.enter_async_context(self._until_finished(screening, metadata, stream))
+            except Exception:
+                LOGGER.exception("The smart gate failed, and lets the request through")
+            if (engine := self.engine) is None:
+                return stt.SpeechResult(None, stt.SpeechResultState.ERROR)
+            return await internals.async_transcribe(engine, metadata, stream)
 
     async def async_added_to_hass(self) -> None:
-        """Return to the pipelines after a reload, and watch that each satellite's pipeline leads here."""
+        """Take its place in the assistants."""
         await super().async_added_to_hass()
-        await pipelines.async_take_again(self.hass, self._entry_id, self.entity_id)
-        self.async_on_remove(self.gate.subscribe(self._check_pipelines))
-        self.async_on_remove(
-            async_track_time_interval(self.hass, self._check_pipelines, _PIPELINE_CHECK, cancel_on_shutdown=True)
-        )
+        self._entry.async_create_task(self.hass, self.gate.router.async_update())
 
     async def async_will_remove_from_hass(self) -> None:
-        """Leave no pipeline without an engine."""
-        Issue.PIPELINE_NOT_CHOSEN.clear(self.hass, self.coordinator.agent_id)
-        if engine := entity_id_of(self.hass, self._engine):
-            await pipelines.async_hand_back(self.hass, self._entry_id, self.entity_id, engine)
+        """Leave no assistant without an engine."""
+        await self.gate.router.async_take_out(self.entity_id, self._index)
 
-    @callback
-    def _check_pipelines(self, _now: object = None) -> None:
-        keepers = self.gate.keepers if self.gate.mode is Mode.SMART else []
-        missed = {name for keeper in keepers if (name := pipelines.unscreened_pipeline(self.hass, keeper.satellite))}
-        Issue.PIPELINE_NOT_CHOSEN.report(
-            self.hass,
-            self.coordinator.agent_id,
-            bool(missed),
-            pipelines=", ".join(sorted(missed)),
-            wrapper=name_of(self.hass, self.entity_id),
+    def _until_finished(
+        self, screening: Screening, metadata: stt.SpeechMetadata, stream: AsyncIterable[bytes]
+    ) -> aclosing[Any]:
+        satellite_id = screening.satellite.entity_id
+        return aclosing(
+            screening.request.until_finished(
+                stream,
+                bytes_per_s=metadata.sample_rate * metadata.channel * metadata.bit_rate / 8,
+                silence_s=internals.finished_speaking_s(self.hass, satellite_id),
+                on_finished=partial(internals.announce_end_of_speech, self.hass, satellite_id),
+            )
         )

@@ -7,7 +7,8 @@ from homeassistant.const import EntityCategory
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
-from .entity import AgentEntity, DetectorEntry
+from .agent import AgentCoordinator
+from .entity import DataEntity, DetectorEntry
 
 PARALLEL_UPDATES = 0
 
@@ -18,10 +19,11 @@ async def async_setup_entry(
     hass: HomeAssistant, entry: DetectorEntry, async_add_entities: AddConfigEntryEntitiesCallback
 ) -> None:
     """Add the switch."""
-    async_add_entities([LiveSwitch(entry, _LIVE)])
+    if agent := entry.runtime_data.agent:
+        async_add_entities([LiveSwitch(entry, agent, _LIVE)])
 
 
-class LiveSwitch(AgentEntity, SwitchEntity):
+class LiveSwitch(DataEntity[AgentCoordinator], SwitchEntity):
     """Turns itself off after ten minutes."""
 
     @property

@@ -5,7 +5,17 @@ from homeassistant.core import callback
 from pytest_homeassistant_custom_component.common import async_fire_mqtt_message
 
 from custom_components.tv_sound_detector import contract
-from custom_components.tv_sound_detector.contract import Action, Answer, Command, Info, Settings, State, Topic
+from custom_components.tv_sound_detector.contract import (
+    Action,
+    Answer,
+    Command,
+    Info,
+    RoomStatus,
+    Settings,
+    State,
+    Topic,
+    WakeOrigin,
+)
 
 
 class FakeAgent:
@@ -18,7 +28,9 @@ class FakeAgent:
         self.settings = Settings()
         self.online = False
         self.answers = True
-        self.speaker = contract.WakeOrigin.UNKNOWN
+        self.room = RoomStatus(microphones=2, can_attribute=True)
+        self.origin, self.elapsed_s = WakeOrigin.UNKNOWN, 3.0
+        self.followed = set()
         self.commands = []
         self.entry = None
 
@@ -35,7 +47,8 @@ class FakeAgent:
 
     async def connect(self):
         self.online = True
-        self.publish(Topic.INFO, Info(self.name, "1.2.3"))
+        self.publish(Topic.INFO, Info(self.name, "1.2.3", revision=contract.REVISION))
+        self.publish(Topic.ROOM, self.room)
         self.publish(Topic.SETTINGS, self.settings)
         self.publish(Topic.STATUS, contract.ONLINE)
         self.beat()
@@ -51,6 +64,10 @@ class FakeAgent:
         self.beat()
         await self.hass.async_block_till_done()
 
+    def answer(self, origin, elapsed_s, quiet_s=None):
+        for request in list(self.followed):
+            self.publish(Topic.ANSWER, Answer(request, origin, elapsed_s, quiet_s))
+
     def beat(self):
         if self.online:
             self.publish(Topic.STATE, self.state)
@@ -59,10 +76,15 @@ class FakeAgent:
     def _on_command(self, message):
         command = contract.decode(Command, message.payload)
         self.commands.append(command)
+        if command.action is Action.FOLLOW:
+            self.followed.add(command.request)
+        elif command.action is Action.UNFOLLOW:
+            self.followed.discard(command.request)
         if not self.answers:
             return
         if command.action is Action.CONFIGURE:
-            self.settings = command.settings
+            self.settings = self.settings.changed(command.settings)
             self.hass.loop.call_soon(self.publish, Topic.SETTINGS, self.settings)
-        elif command.action is Action.WHO_SPOKE:
-            self.hass.loop.call_soon(self.publish, Topic.ANSWER, Answer(command.request, self.speaker))
+        elif command.action is Action.FOLLOW:
+            # Unless a test answers step by step, the first seconds of a request are judged at once.
+            self.hass.loop.call_soon(self.answer, self.origin, self.elapsed_s)

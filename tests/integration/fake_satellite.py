@@ -1,8 +1,11 @@
-"""A voice satellite with the controls, and the traps, of Linux Voice Assistant under ESPHome."""
+"""A voice satellite with the controls, and the traps, of the real ones.
+
+Names and habits are those of Home Assistant's ESPHome and Wyoming integrations, and of each device's firmware.
+"""
 
 import asyncio
 
-from homeassistant.components.assist_pipeline import PipelineStage
+from homeassistant.components.assist_pipeline import AssistPipelineSelect, PipelineStage, VadSensitivitySelect
 from homeassistant.components.assist_satellite import (
     AssistSatelliteConfiguration,
     AssistSatelliteEntity,
@@ -18,12 +21,19 @@ from homeassistant.helpers.device_registry import DeviceInfo
 DOMAIN = "fake"
 NONE, NABU, JARVIS, MYCROFT = "no_wake_word", "Okay Nabu", "Hey Jarvis", "Hey Mycroft"
 WORDS = [NABU, JARVIS, MYCROFT]
+# For each make: its switches, the mute switch last, and its numbers.
+MAKES = {
+    "lva": (["Thinking Sound", "Mute"], ["Wake Word 1 Sensitivity", "Stop Word Sensitivity", "Mic Volume"]),
+    "voice_pe": (["Wake sound", "Mute"], []),
+    "satellite1": (["Wake sound", "Mute/unmute sound", "Mute Microphones"], []),
+    "wyoming": (["Mute"], ["Auto gain", "Mic volume"]),
+}
 
 
 class FakeSatellite:
     """`words`, `muted` and `threshold` are the truth inside the device. The entities are Home Assistant's view."""
 
-    def __init__(self, name, words=(JARVIS,)):
+    def __init__(self, name, words=(JARVIS,), make="lva"):
         self.name = name
         self.words, self.muted, self.threshold = list(words), False, 0.85
         self.connected = True
@@ -33,13 +43,29 @@ class FakeSatellite:
         self.on_write = lambda: None
         self.events = []
         self.assist = _Assist(self, "assist_satellite", "Assist")
-        self.selects = [_WakeWord(self, "select", "Wake word"), _WakeWord(self, "select", "Wake word 2")]
+        self.selects = [] if make == "wyoming" else [_WakeWord(self, "select", f"Wake word{n}") for n in ("", " 2")]
         for select, word in zip(self.selects, [*words, NONE, NONE], strict=False):
             select._attr_current_option = word
-        self.mute = _Mute(self, "switch", "Mute")
-        self.sensitivity = _Sensitivity(self, "number", "Sensitivity")
-        self.player = _Player(self, "media_player", "Player")
-        self.entities = [*self.selects, self.mute, self.sensitivity, self.player, self.assist]
+        (*other_switches, mute), numbers = MAKES[make]
+        self.mute = _Mute(self, "switch", mute)
+        self.player = _Player(self, "media_player", "Media Player")
+        self.entities = [*self.selects, self.mute, self.player, self.assist]
+        self.entities += [_OtherSwitch(self, "switch", name) for name in other_switches]
+        self.entities += [_OtherNumber(self, "number", name) for name in numbers if not name.startswith("Wake")]
+        if make == "lva":
+            self.sensitivity = _Sensitivity(self, "number", numbers[0])
+            self.entities.append(self.sensitivity)
+        self.make, self.assistant_selects, self.finished_speaking = make, [], None
+
+    def add_assistant_selects(self, hass):
+        """Give it Home Assistant's own selects for its assistants and for the end of speech."""
+        count = 1 if self.make == "wyoming" else 2
+        self.assistant_selects = [AssistPipelineSelect(hass, DOMAIN, self.name, index) for index in range(count)]
+        self.finished_speaking = VadSensitivitySelect(hass, self.name)
+        for select in (*self.assistant_selects, self.finished_speaking):
+            select.domain, select._attr_device_info = "select", self.assist.device_info
+            select._attr_name = select.unique_id
+            self.entities.append(select)
 
     @property
     def entity_id(self):
@@ -97,7 +123,8 @@ class FakeSatellite:
                 yield chunk
 
         self.events.clear()
-        await self.assist.async_accept_pipeline_from_satellite(stream(), end_stage=PipelineStage.STT)
+        chunks = audio if hasattr(audio, "__aiter__") else stream()
+        await self.assist.async_accept_pipeline_from_satellite(chunks, end_stage=PipelineStage.STT)
         data = {event.type: event.data for event in self.events}
         return data["error"]["code"] if "error" in data else data["stt-end"]["stt_output"]["text"]
 
@@ -123,6 +150,16 @@ class _Part:
 
 
 class _Assist(_Part, AssistSatelliteEntity):
+    wake_word_index = 0
+
+    @property
+    def pipeline_entity_id(self):
+        return self.device.assistant_selects[self.wake_word_index].entity_id
+
+    @property
+    def vad_sensitivity_entity_id(self):
+        return self.device.finished_speaking.entity_id
+
     def async_get_configuration(self):
         available = [AssistSatelliteWakeWord(word, word, ["en"]) for word in WORDS]
         return AssistSatelliteConfiguration(available, self.device.words if self.device.powered else [], 2)
@@ -168,6 +205,14 @@ class _Sensitivity(_Part, NumberEntity):
 
     async def async_set_native_value(self, value):
         self.device.receive(threshold=value)
+
+
+class _OtherSwitch(_Part, SwitchEntity):
+    _attr_is_on = False
+
+
+class _OtherNumber(_Part, NumberEntity):
+    _attr_native_value = 1
 
 
 class _Player(_Part, MediaPlayerEntity):

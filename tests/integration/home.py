@@ -3,8 +3,9 @@
 import asyncio
 from functools import partial
 from pathlib import Path
+from uuid import uuid4
 
-from homeassistant.components import stt
+from homeassistant.components import assist_pipeline, stt
 from homeassistant.config_entries import ConfigFlow
 from homeassistant.core import Context
 from homeassistant.helpers import issue_registry as ir
@@ -20,7 +21,8 @@ from pytest_homeassistant_custom_component.common import (
 )
 
 from custom_components.tv_sound_detector.const import DOMAIN
-from custom_components.tv_sound_detector.voice.hub import DATA_HUB, Hub
+from custom_components.tv_sound_detector.gate.gate_registry import DATA_GATES, GateRegistry
+from custom_components.tv_sound_detector.logbook import async_describe_events
 
 from . import fake_satellite
 from .fake_agent import FakeAgent
@@ -28,6 +30,8 @@ from .fake_agent import FakeAgent
 REPOSITORY = Path(__file__).parents[2]
 SOUND = "binary_sensor.living_room_tv_sound"
 GATE = "binary_sensor.living_room_voice_gate"
+MODE = "select.living_room_gate_mode"
+THRESHOLD = "number.kitchen_wake_word_1_sensitivity"
 _PLATFORMS = ["select", "switch", "number", "media_player", "assist_satellite", "stt"]
 
 
@@ -35,7 +39,6 @@ class FakeEngine(stt.SpeechToTextEntity):
     """Hears "hello", and keeps the audio."""
 
     domain = "stt"
-    _attr_name = _attr_unique_id = "whisper"
     supported_languages = ("en",)
     supported_formats = tuple(stt.AudioFormats)
     supported_codecs = tuple(stt.AudioCodecs)
@@ -44,7 +47,8 @@ class FakeEngine(stt.SpeechToTextEntity):
     supported_channels = tuple(stt.AudioChannels)
     audio_processing = stt.SpeechAudioProcessing(False, False, False)
 
-    def __init__(self):
+    def __init__(self, name="whisper"):
+        self._attr_name, self._attr_unique_id = name, uuid4().hex  # Wyoming's is made of the entry's id.
         self.heard = []
 
     async def async_process_audio_stream(self, metadata, stream):
@@ -71,13 +75,30 @@ class Home:
 
     async def add_satellite(self, name="Kitchen", **settings):
         satellite = fake_satellite.FakeSatellite(name, **settings)
-        await self.add_entities(satellite.entities)
+        await self._mock_integration()
+        satellite.add_assistant_selects(self.hass)
+        satellite.entry = await self.add_entities(satellite.entities)
         return satellite
+
+    async def add_engine(self, engine=None):
+        """Add a speech-to-text engine, and use it in the preferred assistant."""
+        engine = engine or FakeEngine()
+        engine.entry = await self.add_entities([engine])
+        await self.use_engine(engine.entity_id)
+        return engine
+
+    async def use_engine(self, entity_id):
+        assistant = assist_pipeline.async_get_pipeline(self.hass)
+        await assist_pipeline.async_update_pipeline(self.hass, assistant, stt_engine=entity_id, stt_language="en")
+
+    @property
+    def engines(self):
+        """The speech-to-text entity of each assistant."""
+        return [assistant.stt_engine for assistant in assist_pipeline.async_get_pipelines(self.hass)]
 
     async def add_entities(self, entities):
         """Load entities under a config entry of their own, and return that."""
-        if not self._entities:
-            await self._mock_integration()
+        await self._mock_integration()
         entry = MockConfigEntry(domain=fake_satellite.DOMAIN)
         entry.add_to_hass(self.hass)
         self._entities[entry.entry_id] = entities
@@ -98,7 +119,9 @@ class Home:
 
     async def gate(self, agent, *satellites, mode="mute", control="wake_word", details=(), **more):
         answers = [{"satellites": [satellite.entity_id for satellite in satellites]}, {"mode": mode, **more}]
-        answers += [{}] * (mode == "smart") + [{"control": control}, *details] * len(satellites)
+        answers += [{}] * (mode == "smart" != agent.entry.options.get("mode")) + [{"control": control}, *details] * len(
+            satellites
+        )
         assert (await self.set_options(agent, *answers))["type"] == "create_entry"
 
     async def wait(self, seconds, step=None):
@@ -135,14 +158,14 @@ class Home:
         async def nothing():
             pass
 
-        for keeper in self.hass.data[DATA_HUB].keepers.values():
-            keeper.stop()
-            keeper.refresh, keeper.async_act = lambda *_: None, nothing
+        for gate in self.hass.data[DATA_GATES].gates.values():
+            gate.stop()
+            gate.refresh, gate.muter.refresh, gate.muter.async_act = lambda *_: None, lambda: None, nothing
         for agent in self.agents:
             await self.hass.config_entries.async_unload(agent.entry.entry_id)
         meanwhile()
-        hub = self.hass.data[DATA_HUB] = Hub(self.hass)
-        await hub.async_start()
+        gates = self.hass.data[DATA_GATES] = GateRegistry(self.hass)
+        await gates.async_start()
         for agent in self.agents:
             await self.hass.config_entries.async_setup(agent.entry.entry_id)
         await self.hass.async_block_till_done()
@@ -152,7 +175,21 @@ class Home:
 
     @property
     def reason(self):
-        return self.hass.states.get(GATE).attributes["reason"]
+        reason = self.state("sensor.living_room_gate_reason")
+        assert self.hass.states.get(GATE).attributes["reason"] == reason
+        return reason
+
+    @property
+    def wake(self):
+        """The last wake: what became of it, what the smart gate makes of it, and why."""
+        attributes = self.hass.states.get("event.living_room_wake").attributes
+        return tuple(attributes.get(key) for key in ("event_type", "smart_gate", "reason"))
+
+    def logbook(self, events):
+        """Return the logbook's line for each event."""
+        describers = {}
+        async_describe_events(self.hass, lambda _domain, kind, describe: describers.update({kind: describe}))
+        return [describers[event.event_type](event)["message"] for event in events]
 
     @property
     def issues(self):
@@ -160,6 +197,9 @@ class Home:
         return {issue.translation_key: issue for issue in issues if issue.domain == DOMAIN}
 
     async def _mock_integration(self):
+        if "assist_pipeline" in self.hass.config.components:
+            return
+
         async def set_up(hass, entry):
             await hass.config_entries.async_forward_entry_setups(entry, _PLATFORMS)
             return True
@@ -171,8 +211,9 @@ class Home:
             async_add_entities(entity for entity in self._entities[entry.entry_id] if entity.domain == domain)
 
         assert await async_setup_component(self.hass, "homeassistant", {})
+        assert await async_setup_component(self.hass, "assist_pipeline", {})
         module = MockModule(fake_satellite.DOMAIN, async_setup_entry=set_up, async_unload_entry=unload)
-        mock_integration(self.hass, module)
+        mock_integration(self.hass, module, built_in=False)
         mock_platform(self.hass, f"{fake_satellite.DOMAIN}.config_flow")
         for domain in _PLATFORMS:
             platform = MockPlatform(async_setup_entry=partial(add, domain))

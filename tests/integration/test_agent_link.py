@@ -9,7 +9,8 @@ from homeassistant.config_entries import ConfigEntryState
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import device_registry as dr
 from homeassistant.helpers.dispatcher import async_dispatcher_send
-from pytest_homeassistant_custom_component.common import MockConfigEntry
+from homeassistant.setup import async_setup_component
+from pytest_homeassistant_custom_component.common import MockConfigEntry, async_capture_events
 
 from custom_components.tv_sound_detector import async_remove_config_entry_device
 from custom_components.tv_sound_detector.const import DOMAIN
@@ -42,8 +43,35 @@ async def test_a_minimal_agent_works(home):
     agent.publish(Topic.STATE, '{"playing": true, "score": 1, "from_the_future": []}')
     assert home.state(SOUND) == "on"
     assert home.state("number.living_room_on_threshold") == home.state("sensor.living_room_level") == "unknown"
-    with pytest.raises(HomeAssistantError, match="did not confirm"):
+
+
+async def test_an_older_agent_raises_the_repair_and_leaves_the_gate_open(home, agent, gated):
+    agent.publish(Topic.INFO, Info(agent.name, "0.1.0"))
+    await home.wait(1)
+    assert home.issues["version_mismatch"].translation_placeholders == {"agent": "Living room", "older": "agent"}
+    assert (home.state(SOUND), gated.deaf, home.reason) == ("on", False, "agent_outdated")
+    with pytest.raises(HomeAssistantError, match="Update it"):
         await home.do("number.set_value", "number.living_room_on_threshold", value=0.9)
+    await agent.connect()
+    await home.wait(30)
+    assert (gated.deaf, home.issues) == (True, {})
+
+
+async def test_a_restarted_agent_is_unknown_until_it_has_heard_enough(hass, home, agent, gated):
+    changes = async_capture_events(hass, "state_changed")
+    await agent.die()
+    agent.state = State(False, 0.0, known=False)
+    await agent.connect()
+    assert (gated.deaf, home.reason) == (False, "starting")
+    await agent.hear(True)
+    shown = [event.data["new_state"].state for event in changes if event.data["entity_id"] == SOUND]
+    assert shown == ["unavailable", "unknown", "on"]
+
+
+async def test_asking_for_an_update_changes_nothing(hass, home, agent):
+    assert await async_setup_component(hass, "homeassistant", {})
+    await home.do("homeassistant.update_entity", SOUND)
+    assert home.state(SOUND) == "off"
 
 
 async def test_after_a_restart_only_a_live_state_counts(hass, home):
@@ -98,7 +126,7 @@ async def test_the_microphone_sensor_says_why_the_agent_is_offline(home, agent):
 async def test_bad_payloads_are_dropped_with_one_log_line(hass, home, agent, topic, caplog):
     before = hass.states.async_all()
     caplog.clear()
-    wrong_types = '{"name": 1, "playing": "yes", "score": NaN, "on_threshold": 7, "phase": [], "request": {}}'
+    wrong_types = '{"name": 1, "playing": "yes", "score": NaN, "on_threshold": 7, "sources": [], "request": {}}'
     for payload in (wrong_types, "SECRET", b'{"\xc3\xa9', "[" * 4000, "[]", json.dumps({"name": "x" * 100_000}), ""):
         agent.publish(topic, payload)
     await hass.async_block_till_done()
@@ -111,7 +139,7 @@ async def test_bad_payloads_are_dropped_with_one_log_line(hass, home, agent, top
 async def test_another_contract_version_raises_a_repair_until_it_is_mended(home, agent):
     agent.publish(Topic.STATE, '{"version": 2, "playing": true, "score": 1}')
     assert home.state(SOUND) == "off"
-    assert home.issues["version_mismatch"].translation_placeholders["theirs"] == "2"
+    assert home.issues["version_mismatch"].translation_placeholders == {"agent": "Living room", "older": "integration"}
     await agent.connect()
     assert not home.issues
 
@@ -119,7 +147,10 @@ async def test_another_contract_version_raises_a_repair_until_it_is_mended(home,
 async def test_a_renamed_agent_renames_its_device(hass, agent):
     agent.publish(Topic.INFO, Info("Den"))
     await hass.config_entries.async_reload(agent.entry.entry_id)
-    assert device_of(hass, agent).name == "Den"
+    assert (device_of(hass, agent).name, agent.entry.title) == ("Den", "Den")
+    hass.config_entries.async_update_entry(agent.entry, title="My own title")
+    agent.publish(Topic.INFO, Info("Hall"))
+    assert (device_of(hass, agent).name, agent.entry.title) == ("Hall", "My own title")
 
 
 async def test_unloading_stops_listening(hass, home, agent):
@@ -135,13 +166,13 @@ async def test_removing_the_device_clears_its_retained_topics(hass, agent, mqtt_
     assert cleared == {topic.of(agent.id) for topic in RETAINED}
 
 
-async def test_without_mqtt_set_up_is_retried_and_removal_still_works(hass, enable_custom_integrations, caplog):
+async def test_without_mqtt_set_up_is_retried_and_removal_still_works(hass, enable_custom_integrations):
     entry = MockConfigEntry(domain=DOMAIN, data={"agent_id": "den"})
     entry.add_to_hass(hass)
     await hass.config_entries.async_setup(entry.entry_id)
     assert entry.state is ConfigEntryState.SETUP_RETRY
     await hass.config_entries.async_remove(entry.entry_id)
-    assert "Could not clear the retained topics of den" in caplog.text
+    assert not hass.config_entries.async_entries(DOMAIN)
 
 
 async def test_diagnostics_name_nothing_in_the_home(hass, agent, gated):

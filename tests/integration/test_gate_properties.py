@@ -6,8 +6,8 @@ from homeassistant.config_entries import ConfigEntryState
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from custom_components.tv_sound_detector.gate.ledger import LONGEST_RETRY_S, PROBATION_S
-from custom_components.tv_sound_detector.voice.hub import DATA_HUB
+from custom_components.tv_sound_detector.gate.gate_registry import DATA_GATES
+from custom_components.tv_sound_detector.gate.muting.held_controls import LONGEST_RETRY_S, WATCH_AFTER_RESTORE_S
 
 from .fake_satellite import JARVIS, MYCROFT, NABU, NONE
 
@@ -53,22 +53,23 @@ class Story:
         await self.home.wait(seconds, step=20)
 
     async def by_hand(self, choice):
-        """Only real changes: setting the value that a control already has cannot be seen."""
         satellite = self.satellite
         if self.control == "wake_word":
             word, select = [MYCROFT, JARVIS, NONE][choice], satellite.selects[0]
             others = self.wanted["words"] & {NABU}
             # Home Assistant itself loses a choice made for an absent satellite, and moves a lone second word.
-            if word != select.state and satellite.connected and satellite.powered and not (word == NONE and others):
+            if satellite.connected and satellite.powered and not (word == NONE and others):
                 await self.home.do("select.select_option", select.entity_id, option=word)
                 self.wanted["words"] = others | {word} - {NONE}
         elif not (satellite.connected and satellite.powered):
             return
         elif self.control == "mute":
-            self.wanted["muted"] = not satellite.muted
-            await self.home.do("switch.toggle", satellite.mute.entity_id)
-        elif (threshold := [0.5, 0.7, 1.0][choice]) != satellite.threshold:
-            self.wanted["threshold"] = threshold
+            action, self.wanted["muted"] = [("toggle", not satellite.muted), ("turn_on", True), ("turn_off", False)][
+                choice
+            ]
+            await self.home.do(f"switch.{action}", satellite.mute.entity_id)
+        else:
+            threshold = self.wanted["threshold"] = [0.5, 0.95, 1.0][choice]
             await self.home.do("number.set_value", satellite.sensitivity.entity_id, value=threshold)
 
     async def reload(self, index):
@@ -138,6 +139,6 @@ async def test_the_users_own_settings_are_in_place_at_the_end(home, control, wor
     await home.wait(1)
     await home.wait(LONGEST_RETRY_S, step=LONGEST_RETRY_S)
     assert story.actual == story.wanted
-    await home.wait(2 * PROBATION_S, step=PROBATION_S)
-    assert not home.hass.data[DATA_HUB].keeper(satellite.assist.registry_entry.id).actuator.ledger.originals
+    await home.wait(2 * WATCH_AFTER_RESTORE_S, step=WATCH_AFTER_RESTORE_S)
+    assert not home.hass.data[DATA_GATES].gate_of(satellite.assist.registry_entry.id).muter.writer.held.originals
     assert "not_restored" not in home.issues

@@ -4,6 +4,7 @@ from unittest.mock import patch
 
 import pytest
 from homeassistant.components.repairs import repairs_flow_manager
+from homeassistant.components.switch import SwitchEntity
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.restore_state import RestoreStateData
@@ -11,13 +12,14 @@ from homeassistant.helpers.storage import Store
 from homeassistant.setup import async_setup_component
 from homeassistant.util.file import WriteError
 
-from custom_components.tv_sound_detector.gate.ledger import CONFIRM_S, PROBATION_S
-from custom_components.tv_sound_detector.voice.store import STORAGE_KEY
+from custom_components.tv_sound_detector.gate.muting.held_controls import CONFIRM_S, WATCH_AFTER_RESTORE_S
+from custom_components.tv_sound_detector.gate.muting.saved_controls import STORAGE_KEY
+from custom_components.tv_sound_detector.issues import as_text
 
 from .fake_satellite import JARVIS, MYCROFT, NABU, NONE
 from .home import GATE
 
-THRESHOLD = [{"entities": ["number.kitchen_sensitivity"], "value": 0.95}]
+THRESHOLD = [{"entities": ["number.kitchen_wake_word_1_sensitivity"], "value": 0.95}]
 
 
 def stored(hass_storage):
@@ -33,6 +35,62 @@ async def test_two_wake_words_return_to_their_own_selects(home, agent):
     await agent.hear(False)
     assert [select.state for select in satellite.selects] == satellite.words == [MYCROFT, NABU]
     assert not home.issues
+
+
+async def test_a_second_wake_word_chosen_soon_after_opening_is_gated_too(home, agent, gated):
+    await agent.hear(False)
+    await home.wait(20)
+    await home.do("select.select_option", gated.selects[1].entity_id, option=NABU)
+    await agent.hear(True)
+    await home.wait(30)
+    assert (gated.words, home.reason, home.issues) == ([], "tv_playing", {})
+    await agent.hear(False)
+    assert [select.state for select in gated.selects] == [JARVIS, NABU]
+
+
+async def test_the_order_of_the_stored_selects_does_not_matter(hass, home, agent):
+    satellite = await home.add_satellite(words=[MYCROFT, NABU])
+    selects = {select.registry_entry.id: NONE for select in reversed(satellite.selects)}
+    options = {"mode": "mute", "satellites": {satellite.assist.registry_entry.id: selects}}
+    hass.config_entries.async_update_entry(agent.entry, options=options)
+    await hass.config_entries.async_reload(agent.entry.entry_id)
+    await agent.hear(True)
+    await home.wait(30)
+    assert (satellite.words, home.reason) == ([], "tv_playing")
+    await home.crash()
+    assert ([select.state for select in satellite.selects], satellite.writes) == ([MYCROFT, NABU], 4)
+
+
+@pytest.mark.parametrize("how", ["entity", "device", "all", "generic"])
+async def test_a_privacy_mute_made_while_the_switch_holds_the_gate_closed_stays(home, agent, satellite, how):
+    await home.gate(agent, satellite, control="mute")
+    await agent.hear(True)
+    action = "homeassistant.turn_on" if how == "generic" else "switch.turn_on"
+    with patch.object(SwitchEntity, "turn_on"):  # That of the satellite's other switches.
+        if how == "device":
+            await home.do(action, [], device_id=satellite.assist.device_entry.id)
+        else:
+            await home.do(action, "all" if how == "all" else satellite.mute.entity_id)
+    await home.wait(1)
+    await home.crash()
+    await agent.hear(False)
+    await home.wait(600)
+    assert (satellite.muted, home.issues) == (True, {})
+
+
+async def test_an_action_on_another_switch_is_no_privacy_mute(home, agent, satellite):
+    await home.gate(agent, satellite, control="mute")
+    await agent.hear(True)
+    await home.do("switch.turn_on", "switch.living_room_live_readings")
+    await agent.hear(False)
+    assert not satellite.muted
+
+
+async def test_a_wake_word_turned_off_by_hand_while_gated_stays_off(home, agent, gated):
+    await home.do("select.select_option", gated.selects[0].entity_id, option=NONE)
+    await agent.hear(False)
+    await home.wait(600)
+    assert gated.words == []
 
 
 @pytest.mark.parametrize(("own", "while_gated"), [(0.85, 0.95), (0.99, 0.99)])
@@ -52,7 +110,7 @@ async def test_what_must_be_restored_is_stored_before_the_control_is_touched(hom
     satellite.on_write = lambda: seen.append(stored(hass_storage))
     await agent.hear(True)
     await agent.hear(False)
-    await home.wait(PROBATION_S + 10)
+    await home.wait(WATCH_AFTER_RESTORE_S + 10)
     assert (seen, stored(hass_storage)) == ([[JARVIS], [JARVIS]], [])
 
 
@@ -248,8 +306,15 @@ async def test_a_deleted_control_raises_repairs_and_is_forgotten_on_request(hass
         er.async_get(hass).async_remove(select.entity_id)
     await home.wait(30)
     assert (set(home.issues), home.state(GATE)) == ({"control_missing", "control_deleted"}, "off")
+    assert home.issues["control_missing"].translation_placeholders == {
+        "satellite": "Kitchen",
+        "detector": "Living room",
+    }
     issue = home.issues["control_deleted"]
-    assert (issue.translation_placeholders, stored(hass_storage)) == ({"values": JARVIS}, [JARVIS])
+    assert (issue.translation_placeholders, stored(hass_storage)) == (
+        {"settings": as_text(f"select.kitchen_wake_word: {JARVIS}")},
+        [JARVIS],
+    )
 
     assert await async_setup_component(hass, "repairs", {})
     flows = repairs_flow_manager(hass)

@@ -3,7 +3,7 @@
 import logging
 from datetime import timedelta
 from types import SimpleNamespace
-from unittest.mock import PropertyMock, patch
+from unittest.mock import patch
 
 import pytest
 from homeassistant.components import persistent_notification
@@ -11,6 +11,7 @@ from homeassistant.components.intent.const import TIMER_DATA
 from homeassistant.components.intent.timers import async_register_timer_handler
 from homeassistant.components.mqtt.const import MQTT_CONNECTION_STATE
 from homeassistant.exceptions import ServiceValidationError
+from homeassistant.helpers import area_registry as ar
 from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.dispatcher import async_dispatcher_send
 from homeassistant.helpers.entity import Entity
@@ -20,35 +21,27 @@ from pytest_homeassistant_custom_component.common import async_capture_events
 
 from custom_components.tv_sound_detector.const import EVENT_GATE_MOVED
 from custom_components.tv_sound_detector.contract import STALE_S, Settings, State, Topic
-from custom_components.tv_sound_detector.gate.policy import BUSY_OPENS_AFTER_S, FIRST_REST_S, Why
-from custom_components.tv_sound_detector.gate.timers import RING_S
-from custom_components.tv_sound_detector.logbook import async_describe_events
-from custom_components.tv_sound_detector.voice.satellite import Satellite
+from custom_components.tv_sound_detector.gate.internals import VoiceTimers
+from custom_components.tv_sound_detector.gate.muting.policy import BUSY_OPENS_AFTER_S, FIRST_REST_S
+from custom_components.tv_sound_detector.gate.muting.timers import LONGEST_RING_S, RING_GAP_S
 
 from .fake_satellite import JARVIS
-from .home import GATE, SOUND
+from .home import GATE, MODE, SOUND
 
-MODE = "select.living_room_gate_mode"
 TAIL_S = Settings().off_delay_s + 10
 
 
 async def test_the_gate_follows_the_tv_and_the_logbook_says_why(hass, home, agent, satellite):
     await home.gate(agent, satellite)
-    moves, describers = async_capture_events(hass, EVENT_GATE_MOVED), []
+    moves = async_capture_events(hass, EVENT_GATE_MOVED)
     await agent.hear(True)
     assert (satellite.words, home.state(GATE), home.reason) == ([], "on", "tv_playing")
     await agent.hear(False)
     assert (satellite.words, home.state(GATE), home.reason) == ([JARVIS], "off", "no_tv")
     assert satellite.writes == 2
 
-    async_describe_events(hass, lambda _domain, _event, describe: describers.append(describe))
-    assert [(line["entity_id"], line["message"]) for line in map(describers[0], moves)] == [
-        (GATE, "closed for Kitchen: the TV is playing"),
-        (GATE, "opened for Kitchen: the TV sound stopped"),
-    ]
-    for why in Why:
-        moves[0].data["reason"] = why.value
-        assert describers[0](moves[0])["message"].startswith("closed" if why.closed else "opened")
+    assert home.logbook(moves) == ["closed for Kitchen: The TV is playing", "opened for Kitchen: No TV sound"]
+    assert [move.data["entity_id"] for move in moves] == [GATE, GATE]
 
 
 @pytest.mark.parametrize("fault", ["will", "broker", "stale", "unload", "remove", "stop", "mode"])
@@ -98,6 +91,55 @@ async def test_observe_changes_nothing_and_counts_wakes_during_tv(hass, home, ag
     assert (home.state("sensor.living_room_wakes_during_tv"), home.state(MODE)) == ("2", "mute")
 
 
+async def test_observe_counts_a_wake_soon_after_a_reply(home, agent, satellite):
+    await home.gate(agent, satellite, mode="observe")
+    await agent.hear(True)
+    satellite.show("responding")
+    satellite.show("idle")
+    await home.wait(2)
+    satellite.show("listening")
+    await home.wait(1)
+    await home.wait(1)
+    assert home.state("sensor.living_room_wakes_during_tv") == "1"
+
+
+@pytest.mark.parametrize("cause", ["offline", "busy", "never_muted"])
+async def test_the_gate_says_open_while_any_of_its_satellites_is(hass, home, agent, satellite, cause):
+    hall = await home.add_satellite("Hall")
+    answers = {"satellites": [satellite.entity_id, hall.entity_id]}, {"mode": "mute"}, {}
+    await home.set_options(agent, *answers, {"control": "none" if cause == "never_muted" else "wake_word"})
+    await agent.hear(True)
+    if cause == "offline":
+        hall.disconnect()
+    elif cause == "busy":
+        hall.play(True)
+    await home.wait(60)
+    assert (satellite.deaf, home.state(GATE), home.reason, home.issues) == (True, "off", cause, {})
+    each = hass.states.get("sensor.living_room_gate_reason").attributes["satellites"]
+    assert each == {satellite.entity_id: "tv_playing", hall.entity_id: cause}
+
+
+async def test_a_pause_shows_its_end_outlives_a_restart_and_can_be_ended(home, agent, gated):
+    ends = "sensor.living_room_pause_ends"
+    await home.do("button.press", "button.living_room_give_the_voice_back")
+    expected = (utcnow() + timedelta(minutes=10)).isoformat(timespec="seconds")
+    await home.wait(5)
+    await home.crash()
+    await agent.connect()
+    assert (gated.deaf, home.reason, home.state(ends)) == (False, "paused", expected)
+    await home.do("button.press", "button.living_room_end_the_pause")
+    assert (gated.deaf, home.reason, home.state(ends)) == (True, "tv_playing", "unknown")
+
+
+async def test_the_action_on_an_area_passes_over_a_detector_without_satellites(hass, home, agent, gated):
+    area, registry = ar.async_get(hass).async_create("Downstairs"), er.async_get(hass)
+    await home.add_agent("Den")
+    for entity_id in (SOUND, "binary_sensor.den_tv_sound"):
+        registry.async_update_entity(entity_id, area_id=area.id)
+    await home.do("tv_sound_detector.open_gate", [], area_id=area.id)
+    assert (gated.deaf, home.reason) == (False, "paused")
+
+
 async def test_one_detector_gates_several_satellites_and_several_detectors_one(home, agent, satellite):
     den, hall = await home.add_agent("Den"), await home.add_satellite("Hall")
     await home.gate(agent, satellite, hall)
@@ -135,6 +177,7 @@ async def test_after_the_longest_closure_it_opens_and_says_so(hass, home, agent,
     (notification,) = persistent_notification._async_get_or_create_notifications(hass).values()
     assert "Kitchen has its voice back" in notification["message"]
     await agent.hear(False)
+    assert not persistent_notification._async_get_or_create_notifications(hass)
     await agent.hear(True)
     assert gated.deaf
 
@@ -190,10 +233,42 @@ async def test_it_opens_before_a_timer_rings_and_stays_open(hass, home, agent, s
     _, deaf = start_timer(hass, satellite, 1)
     await home.wait(45)
     assert satellite.deaf
-    await home.wait(RING_S)
+    await home.wait(LONGEST_RING_S)
     assert (deaf, satellite.deaf, home.reason) == ([True, False], False, "timer")
     await home.wait(30)
     assert satellite.deaf
+
+
+async def test_a_cancelled_timer_leaves_it_closed(hass, home, gated):
+    timer, events = start_timer(hass, gated, 1)
+    await home.wait(20)
+    hass.data[TIMER_DATA].cancel_timer(timer)
+    await home.wait(60)
+    assert (gated.writes, home.reason, len(events)) == (1, "tv_playing", 2)
+
+
+@pytest.mark.parametrize("sign", ["request", "player", "button"])
+async def test_it_closes_again_once_the_ringing_is_seen_to_have_stopped(hass, home, gated, sign):
+    start_timer(hass, gated, 1)
+    await home.wait(30)
+    await home.wait(30)
+    await home.wait(60)
+    assert (gated.deaf, home.reason) == (False, "timer")
+    match sign:
+        case "request":
+            gated.show("listening")
+            gated.show("idle")
+        case "player":
+            for _ring in range(5):
+                gated.play(True)
+                await home.wait(2)
+                gated.play(False)
+                await home.wait(RING_GAP_S - 1)
+                assert (gated.deaf, home.reason) == (False, "timer")
+        case "button":
+            await home.do("button.press", "button.living_room_end_the_pause")
+    await home.wait(TAIL_S + 1)
+    assert gated.deaf
 
 
 async def test_a_ringing_timer_that_is_heard_as_tv_does_not_close_it(hass, home, agent, satellite):
@@ -228,12 +303,12 @@ async def test_a_timer_in_a_timer_list_entity_opens_it_too(hass, home, gated):
     await home.wait(1)
     assert not gated.deaf
     timer.status, timer.finishes_at = "finished", None
-    await home.wait(RING_S - 10)
+    await home.wait(LONGEST_RING_S - 10)
     assert not gated.deaf
 
 
 async def test_a_fault_in_reading_the_satellite_opens_it(home, gated, caplog):
-    with patch.object(Satellite, "timers", PropertyMock(side_effect=AttributeError("on purpose"))):
+    with patch.object(VoiceTimers, "seconds_to_next", side_effect=AttributeError("on purpose")):
         await home.wait(5)
         assert (gated.deaf, home.reason, caplog.text.count("stays open")) == (False, "control_fault", 1)
 

@@ -15,7 +15,7 @@ from PIL import Image
 
 from custom_components.tv_sound_detector.const import DOMAIN
 from custom_components.tv_sound_detector.contract import Topic
-from custom_components.tv_sound_detector.gate.policy import Why
+from custom_components.tv_sound_detector.gate.states import GateReason, WakeReason
 from custom_components.tv_sound_detector.issues import Issue
 
 from .home import REPOSITORY, FakeEngine
@@ -88,15 +88,15 @@ def test_every_step_and_field_of_a_flow_has_its_texts(flow):
     steps = {name.removeprefix("async_step_") for kind in own for name in vars(kind) if name.startswith("async_step_")}
     assert set(TEXTS[flow]["step"]) == steps - {"mqtt"}
     for step in TEXTS[flow]["step"].values():
-        assert set(step["data"]) == set(step["data_description"])
+        assert set(step.get("data", ())) == set(step.get("data_description", ()))
 
 
 def test_every_abort_error_and_repair_has_its_text():
     assert set(re.findall(r'(?:reason=|AbortFlow\()"(\w+)"', SOURCE)) <= set(TEXTS["config"]["abort"])
-    assert set(re.findall(r'translation_key="(\w+)"', SOURCE)) == set(TEXTS["exceptions"])
+    assert set(re.findall(r'translation_domain=DOMAIN, translation_key="(\w+)"', SOURCE)) == set(TEXTS["exceptions"])
     assert set(TEXTS["issues"]) == set(Issue)
     assert all(set(text) in ({"title", "description"}, {"title", "fix_flow"}) for text in TEXTS["issues"].values())
-    assert set(TEXTS["entity"]["binary_sensor"]["gate"]["state_attributes"]["reason"]["state"]) == set(Why)
+    assert set(TEXTS["entity"]["event"]["wake"]["state_attributes"]["reason"]["state"]) == set(WakeReason)
 
 
 @pytest.mark.parametrize("kind", ["conditions", "services", "triggers"])
@@ -112,8 +112,10 @@ def test_automation_parts_have_texts_icons_and_valid_selectors(kind):
 
 
 async def test_every_entity_and_state_has_its_text_and_is_in_the_docs(hass, home, agent, satellite):
-    await home.add_entities([FakeEngine()])
+    await home.add_engine()
     await home.gate(agent, satellite, mode="smart")
+    await home.add_engine(FakeEngine("cloud"))
+    await home.wait(5)
     entities = er.async_entries_for_config_entry(er.async_get(hass), agent.entry.entry_id)
     keys = {(entity.domain, entity.translation_key) for entity in entities}
     assert keys == {path[:2] for path, _ in leaves(TEXTS["entity"])}
@@ -122,9 +124,13 @@ async def test_every_entity_and_state_has_its_text_and_is_in_the_docs(hass, home
     manual = (REPOSITORY / "docs/entities.md").read_text()
     for entity in entities:
         texts = TEXTS["entity"][entity.domain][entity.translation_key]
-        assert texts["name"] in manual
-        if entity.translation_key != "model":  # Model names are those of the command line.
-            assert set((entity.capabilities or {}).get("options", ())) <= set(texts.get("state", ()))
+        assert texts["name"].format(number=2) in manual
+        assert set((entity.capabilities or {}).get("options", ())) <= set(texts.get("state", ()))
+
+
+def test_the_manual_explains_every_reason():
+    manual = (REPOSITORY / "docs/voice-gate.md").read_text()
+    assert [reason for reason in (*GateReason, *WakeReason) if f"`{reason}`" not in manual] == []
 
 
 def test_quality_scale_explains_every_rule_that_is_not_done():

@@ -28,8 +28,6 @@ from custom_components.tv_sound_detector.discovery import async_find_agents
 from testbed import LOOPBACK
 from testbed.broker import Broker
 
-from .home import FakeEngine
-
 AGENTS = [f"room-{number}" for number in range(50)]
 
 
@@ -113,7 +111,7 @@ async def test_an_idle_hour_adds_at_most_100_recorder_rows(recorder_mock, hass, 
             await home.wait(HEARTBEAT_S, step=HEARTBEAT_S)
 
     noise = random.Random(1)
-    await home.add_entities([FakeEngine()])
+    await home.add_engine()
     await home.gate(agent, satellite, mode="smart")
     await idle_for(600)
     before = await rows()

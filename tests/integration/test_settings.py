@@ -6,8 +6,8 @@ import pytest
 from homeassistant.exceptions import HomeAssistantError, ServiceValidationError
 from pytest_homeassistant_custom_component.common import async_capture_events
 
-from custom_components.tv_sound_detector.contract import LIVE_S, Action, Info, Reason, Settings, Topic
-from custom_components.tv_sound_detector.coordinator import CONFIRM_TIMEOUT_S
+from custom_components.tv_sound_detector.agent import CONFIRM_TIMEOUT_S
+from custom_components.tv_sound_detector.contract import LIVE_S, Action, Info, Reason, Settings, SettingsChange, Topic
 from custom_components.tv_sound_detector.sensor import THROTTLE_S
 
 from .home import SOUND
@@ -41,29 +41,54 @@ async def test_quick_edits_do_not_undo_each_other(home, agent):
     assert agent.settings == Settings(on_threshold=0.97, off_threshold=0.03, model="slst")
 
 
+async def test_only_the_change_is_sent_and_one_threshold_moves_the_other_along(home, agent):
+    await home.do("number.set_value", ON, value=0.2)
+    assert agent.commands[0].settings == SettingsChange(on_threshold=0.2)
+    assert (home.state(ON), home.state(OFF)) == ("0.2", "0.2")
+    await home.do("number.set_value", OFF, value=0.8)
+    assert (home.state(ON), home.state(OFF)) == ("0.8", "0.8")
+
+
+async def test_the_settings_of_a_newer_agent_are_shown(home, agent):
+    agent.publish(Topic.SETTINGS, '{"on_threshold": 0.7, "model": "from-the-future", "new_setting": 1}')
+    assert (home.state(ON), home.state(MODEL)) == ("0.7", "from-the-future")
+
+
 async def test_nonsense_is_refused_before_it_is_sent(home, agent):
-    with pytest.raises(ServiceValidationError, match="cannot be above the on threshold"):
-        await home.do("number.set_value", OFF, value=0.99)
     with pytest.raises(ServiceValidationError):
         await home.do("number.set_value", OFF, value="nan")
     assert not agent.commands
 
 
-async def test_a_change_that_the_agent_refuses_is_not_shown(home, agent):
-    agent.answers = False
-    change = asyncio.ensure_future(home.do("select.select_option", MODEL, option="ensemble"))
-    while not agent.commands:
-        await asyncio.sleep(0)
-    agent.publish(Topic.SETTINGS, agent.settings)
-    await home.wait(CONFIRM_TIMEOUT_S, step=CONFIRM_TIMEOUT_S)
-    with pytest.raises(HomeAssistantError, match="did not confirm"):
+@pytest.mark.parametrize(("replies", "message"), [(True, "refused the change"), (False, "did not answer")])
+async def test_a_change_that_the_agent_does_not_confirm_leaves_its_box(hass, home, agent, replies, message):
+    agent.answers, changes = False, async_capture_events(hass, "state_changed")
+    change = asyncio.ensure_future(home.do("number.set_value", ON, value=0.9))
+    await home.wait_until(lambda: agent.commands)
+    if replies:
+        agent.publish(Topic.SETTINGS, agent.settings)
+    else:
+        await home.wait(CONFIRM_TIMEOUT_S, step=CONFIRM_TIMEOUT_S)
+    with pytest.raises(HomeAssistantError, match=message):
         await change
-    assert home.state(MODEL) == "default"
+    await home.wait(1)
+    assert [event.data["new_state"].state for event in changes] == ["unknown", "0.5"]
 
 
 async def test_only_models_that_can_run_are_offered(hass, agent):
     agent.publish(Topic.INFO, Info(agent.name, models=("default", "slst", "from-the-future")))
-    assert hass.states.get(MODEL).attributes["options"] == ["default", "slst"]
+    assert hass.states.get(MODEL).attributes["options"] == ["default", "slst", "from-the-future"]
+
+
+@pytest.mark.parametrize("live_at_first", [False, True])
+async def test_a_passing_reading_does_not_stay(home, agent, live_at_first):
+    await agent.hear(False, 0.1, reason=Reason.NO_MEDIA)
+    await home.wait(THROTTLE_S)
+    await home.do("switch.turn_on" if live_at_first else "switch.turn_off", LIVE)
+    await agent.hear(False, 0.8, reason=Reason.TURNING_ON)
+    await home.do("switch.turn_off", LIVE)
+    await agent.hear(False, 0.1, reason=Reason.NO_MEDIA)
+    assert (home.state("sensor.living_room_reason"), home.state(SCORE)) == ("no_media", "0.1")
 
 
 async def test_readings_are_throttled_and_the_sensor_changes_only_with_its_state(hass, home, agent):

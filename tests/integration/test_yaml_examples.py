@@ -6,7 +6,7 @@ import pytest
 from homeassistant.setup import async_setup_component
 from homeassistant.util.yaml import parse_yaml
 
-from .home import REPOSITORY, FakeEngine
+from .home import REPOSITORY
 
 EXAMPLES = [
     pytest.param(text, id=f"{page.name}-{number}")
@@ -23,7 +23,7 @@ def test_there_are_examples():
 
 @pytest.mark.parametrize("text", EXAMPLES)
 async def test_example_loads(hass, home, agent, satellite, text):
-    await home.add_entities([FakeEngine()])
+    await home.add_engine()
     await home.gate(agent, satellite, mode="smart")
     example = parse_yaml(text)
     # An example may show only some parts of an automation.

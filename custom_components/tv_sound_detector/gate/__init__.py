@@ -1,1 +1,1 @@
-"""The voice gate's decisions. Plain Python: time is an argument, and nothing here knows Home Assistant."""
+"""The voice gate: `muting` turns a satellite's wake word off, and `screening` judges each of its requests."""

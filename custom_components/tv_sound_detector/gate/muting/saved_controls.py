@@ -3,38 +3,38 @@
 import asyncio
 
 from homeassistant.core import HomeAssistant
-from homeassistant.helpers.restore_state import RestoreStateData
 from homeassistant.helpers.storage import Store
 
-from ..const import DOMAIN
+from ...const import DOMAIN
+from .. import internals
 
 STORAGE_KEY = f"{DOMAIN}.originals"
 
 type _Originals = dict[str, dict[str, str]]
 
 
-class OriginalsStore:
-    """Satellite -> control -> value. One file for all detectors, since a debt can outlive its config entry."""
+class SavedControls:
+    """Satellite -> control -> value. One file for all detectors, since a held control can outlive its entry."""
 
     def __init__(self, hass: HomeAssistant) -> None:
         self._hass = hass
         self._store = Store[_Originals](hass, 1, STORAGE_KEY, atomic_writes=True)
         self._lock = asyncio.Lock()
-        self.saved: _Originals = {}
+        self.originals: _Originals = {}
 
     async def async_load(self) -> None:
-        """Read what is on disk into `saved`."""
-        self.saved = await self._store.async_load() or {}
+        """Read what is on disk into `originals`."""
+        self.originals = await self._store.async_load() or {}
 
     async def async_save(self, satellite: str, originals: dict[str, str]) -> bool:
         """Store one satellite's values, and return whether they reached the disk."""
         async with self._lock:
-            if self.saved.get(satellite, {}).keys() - originals.keys():
+            if self.originals.get(satellite, {}).keys() - originals.keys():
                 # Home Assistant itself remembers Wyoming's mute, and saves it only every 15 minutes.
                 # A crash before that would bring the mute back, with nothing left to say that it was ours.
-                await RestoreStateData.async_save_persistent_states(self._hass)
-            wanted = {key: values for key, values in (self.saved | {satellite: originals}).items() if values}
+                await internals.async_save_entity_states(self._hass)
+            wanted = {key: values for key, values in (self.originals | {satellite: originals}).items() if values}
             await self._store.async_save(wanted)
             # A failed write is only logged, so read it back.
             await self.async_load()
-            return self.saved == wanted
+            return self.originals == wanted
