@@ -39,6 +39,7 @@ def test_soak(tmp_path, broker, watcher, enter, monkeypatch):
     evening = np.vstack([sounds.read(sounds.TALK), sounds.read(sounds.TV), sounds.hiss(20)])
     repeats = int(np.ceil(HOURS * 3600 * RATE / RECONNECTS / len(evening)))
     rounds, measured = WARM_UP_ROUNDS + int(RECONNECTS), []
+    profile, profile_kb = tmp_path / "room.json", []
     for index in range(rounds):
         # Opening waits for the agent's next recorder, so every round is measured at the same point.
         with fifo.open("wb") as microphone:
@@ -47,8 +48,9 @@ def test_soak(tmp_path, broker, watcher, enter, monkeypatch):
             broker.start()
             watcher.until(Topic.INFO, PATIENCE_S)
             measured.append(usage(agent.popen.pid))
+            profile_kb.append(profile.stat().st_size // 1000 if profile.exists() else 0)
             if index % 20 == WARM_UP_ROUNDS - 1:
-                print(f"round {index + 1} of {rounds}: {measured[-1]}", flush=True)
+                print(f"round {index + 1} of {rounds}: {measured[-1]}, profile {profile_kb[-1]} kB", flush=True)
             watcher.command(Action.REFERENCE_ON if index % 2 else Action.REFERENCE_OFF)
             for _ in range(repeats):
                 microphone.write(evening)
@@ -57,6 +59,8 @@ def test_soak(tmp_path, broker, watcher, enter, monkeypatch):
     start, end = measured[WARM_UP_ROUNDS - 1], np.max(measured[WARM_UP_ROUNDS:], axis=0)
     heard_s = int(re.search(r"Heard (\d+) s", agent.output())[1])
     print(f"\n{heard_s / 3600:.1f} h, {rounds} reconnects of each; MB, threads and descriptors: {start} -> {end}")
+    print(f"The room profile took up to {max(profile_kb)} kB")
+    assert max(profile_kb) <= 1.5 * max(profile_kb[: rounds // 2]) or not any(profile_kb[: rounds // 2])
     assert heard_s == rounds * repeats * len(evening) // RATE
     assert end[0] - start[0] <= MOST_GROWTH_MB
     assert end[1:].tolist() == start[1:].tolist()

@@ -58,7 +58,7 @@ class Worker:
             try:
                 loop.run(self._events, self._on_turn)
             except EndOfInput as advice:
-                _LOGGER.info("Stopping: %s has ended. %s", audio.label, advice)
+                _LOGGER.info("Stopping: %s", f"{audio.label} has ended. {advice}".strip())
             finally:
                 self._turned_at = self._heard_at = None
 

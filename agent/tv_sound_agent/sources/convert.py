@@ -52,24 +52,25 @@ class Converter:
         playback = () if self._layout.playback is None else (self._layout.playback,)
         if self._pair is None:
             microphones = self._layout.microphones
-            samples = pick(samples, microphones + playback)
+            rows = pick(samples, microphones + playback)
         else:
-            samples, microphones = self._pair.pick(samples, playback), self._pair.channels
-        if self._resampler is not None:
-            samples = self._resampler.resample_chunk(np.ascontiguousarray(samples), last=last)
-        return Block(samples[:, : len(microphones)], samples[:, -1] if playback else None, microphones)
+            rows, microphones = self._pair.pick(samples, playback), self._pair.channels
+        if self._resamplers:
+            rows = np.array([each.resample_chunk(row, last) for each, row in zip(self._resamplers, rows, strict=True)])
+        return Block(rows[: len(microphones)].T, rows[-1] if playback else None, microphones)
 
     def _use(self, layout: boards.Layout) -> None:
         self._layout = layout
-        self._resampler, self._pair = None, None
+        self._resamplers, self._pair = [], None
         if self._rate != RATE:
             import soxr
 
             if len(layout.microphones) > 2:
                 self._pair = PairPicker(self._rate, layout.microphones)
-            columns = min(2, len(layout.microphones)) + (layout.playback is not None)
+            rows = min(2, len(layout.microphones)) + (layout.playback is not None)
+            # One for each channel is faster than one for all.
             # "HQ" is no slower than "MQ", and "LQ" would cut into the bands that the models use.
-            self._resampler = soxr.ResampleStream(self._rate, RATE, columns, quality="HQ")
+            self._resamplers = [soxr.ResampleStream(self._rate, RATE, 1, quality="HQ") for _ in range(rows)]
 
     def _check_raw_channels(self, samples: Samples) -> None:
         layout = self._layout

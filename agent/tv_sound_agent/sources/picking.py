@@ -14,48 +14,53 @@ Samples = NDArray[Any]
 _INT16_STEP = np.float32(2**-15)
 # Channels are judged on this many samples a second, with no filter: aliasing changes neither levels nor copies.
 _JUDGED_RATE = 8000
+# Once a second has confirmed the pair, this many are not judged. The pipeline checks the pair itself every second.
+_UNJUDGED_S = 7
 
 
 def pick(samples: Samples, channels: tuple[int, ...]) -> Floats:
-    """Return some of the channels, as floats."""
+    """Return some of the channels, as floats of (channels, samples)."""
     scale = _INT16_STEP if samples.dtype == np.int16 else np.float32(1)
-    if channels == tuple(range(samples.shape[1])):
-        return np.multiply(samples, scale)
-    # Column by column is several times as fast as indexing with a list.
-    picked = np.empty((len(samples), len(channels)), np.float32)
-    for column, channel in enumerate(channels):
-        np.multiply(samples[:, channel], scale, out=picked[:, column])
+    # One channel at a time is several times as fast as indexing with a list.
+    picked = np.empty((len(channels), len(samples)), np.float32)
+    for row, channel in zip(picked, channels, strict=True):
+        row[:] = samples[:, channel]
+    picked *= scale
     return picked
 
 
 class PairPicker:
-    """Picks the first two usable microphones. Each second is judged at its end, and decides for the next one."""
+    """Picks the first two usable microphones. A second is judged at its end, and decides for those that follow."""
 
     def __init__(self, rate: int, microphones: tuple[int, ...]) -> None:
         self.channels = microphones[:2]
-        self._microphones = microphones
+        self._rate, self._microphones = rate, microphones
         self._selector = ChannelSelector()
-        self._step = rate // _JUDGED_RATE
-        self._second = np.empty((len(microphones), rate // self._step), np.float32)
-        self._position = 0
+        self._judged: list[Floats] = []
+        self._position = self._unjudged_s = 0
 
     def pick(self, samples: Samples, others: tuple[int, ...]) -> Floats:
         """Return the pair, followed by the channels `others`. How the sound is cut into blocks changes nothing."""
-        length = self._second.shape[1] * self._step
+        step = self._rate // _JUDGED_RATE
         pieces = []
-        for piece in np.split(samples, range(length - self._position, len(samples), length)):
+        for piece in np.split(samples, range(self._rate - self._position, len(samples), self._rate)):
             pieces.append(pick(piece, self.channels + others))
-            judged = pick(piece[-self._position % self._step :: self._step], self._microphones)
-            start = -(-self._position // self._step)
-            self._second[:, start : start + len(judged)] = judged.T
+            if not self._unjudged_s:
+                self._judged.append(pick(piece[-self._position % step :: step], self._microphones))
             self._position += len(piece)
-            if self._position == length:
+            if self._position == self._rate:
                 self._position = 0
-                self._choose()
-        return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
+                self._end_second()
+        return pieces[0] if len(pieces) == 1 else np.hstack(pieces)
 
-    def _choose(self) -> None:
-        kept, _ = self._selector.select(self._second - self._second.mean(axis=1, keepdims=True))
+    def _end_second(self) -> None:
+        if self._unjudged_s:
+            self._unjudged_s -= 1
+            return
+        second, self._judged = np.hstack(self._judged), []
+        kept, _ = self._selector.select(second - second.mean(axis=1, keepdims=True))
         # With one usable microphone a faulty one goes along, so that the pipeline can name the fault.
-        ranked = dict.fromkeys([*kept, *range(len(self._microphones))])
-        self.channels = tuple(self._microphones[row] for row in sorted(list(ranked)[:2]))
+        ranked = list(dict.fromkeys([*kept, *range(len(self._microphones))]))
+        pair = tuple(self._microphones[row] for row in sorted(ranked[:2]))
+        self._unjudged_s = _UNJUDGED_S if pair == self.channels and len(kept) >= 2 else 0
+        self.channels = pair

@@ -15,8 +15,6 @@ from ..convert import Block, Converter
 from ..picking import Samples
 from .parts import TAG_BYTES, Part, parts_of
 
-# Samples of all channels in one block: 2 s of stereo at 16 kHz. Larger blocks take memory, and are no faster.
-_BLOCK_VALUES = 1 << 16
 # Recorders that cannot seek back write a length of about 2 or 4 GiB, or of 2**63 samples in FLAC.
 _UNKNOWN_BYTES, _UNKNOWN_FRAMES = 0x7FFF0000, 1 << 62
 _PROMISED_BYTES = re.compile(r"(?:data|SSND|riff) : (\d+) \(should be (\d+)\)")
@@ -27,7 +25,7 @@ _MP3_SLACK_BYTES = 2048
 _TRUNCATED = "it is truncated or damaged"
 
 _Decoded = Iterator[tuple[int, Samples]]
-"""Blocks of samples, each with the sample rate."""
+"""Blocks of a second, each with the sample rate. Longer ones take memory, and are no faster."""
 
 
 class Recording:
@@ -112,7 +110,7 @@ def _wav_to_its_end(part: Part, head: bytes) -> _Decoded:
     if header := pcm.parse_wav_header(head):
         layout, start = header
         part.seek(start)
-        size = _BLOCK_VALUES // layout.channels * layout.frame_bytes
+        size = layout.rate * layout.frame_bytes
         while len(frames := part.read(size) or b"") >= layout.frame_bytes:
             yield layout.rate, layout.decode(frames[: len(frames) - len(frames) % layout.frame_bytes])
 
@@ -120,7 +118,7 @@ def _wav_to_its_end(part: Part, head: bytes) -> _Decoded:
 def _blocks(sound: soundfile.SoundFile) -> _Decoded:
     # NumPy scales 16-bit samples four times as fast as libsndfile does.
     dtype = "int16" if sound.subtype == "PCM_16" else "float32"
-    while len(samples := sound.read(_BLOCK_VALUES // sound.channels, dtype, always_2d=True)):
+    while len(samples := sound.read(sound.samplerate, dtype, always_2d=True)):
         yield sound.samplerate, samples
 
 
