@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import AsyncIterable
 from contextlib import AsyncExitStack, aclosing
-from functools import partial
 from typing import Any
 
 from homeassistant.components import stt
@@ -119,11 +118,18 @@ class SmartGate(DetectorEntity, stt.SpeechToTextEntity):
         self, screening: Screening, metadata: stt.SpeechMetadata, stream: AsyncIterable[bytes]
     ) -> aclosing[Any]:
         satellite_id = screening.satellite.entity_id
+
+        def announce_end(audio_s: float) -> None:
+            try:
+                internals.announce_end_of_speech(self.hass, satellite_id, audio_s)
+            except Exception:
+                LOGGER.exception("Could not tell %s that the command has ended", satellite_id)
+
         return aclosing(
             screening.request.until_finished(
                 stream,
                 bytes_per_s=metadata.sample_rate * metadata.channel * metadata.bit_rate / 8,
                 silence_s=internals.finished_speaking_s(self.hass, satellite_id),
-                on_finished=partial(internals.announce_end_of_speech, self.hass, satellite_id),
+                on_finished=announce_end,
             )
         )

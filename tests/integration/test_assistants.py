@@ -100,6 +100,12 @@ async def test_assistants_get_their_engine_back_when_the_gate_goes(hass, home, a
     assert home.engines == [WHISPER]
 
 
+async def test_an_offline_satellite_opens_the_gate_and_leaves_its_assistant_alone(home, satellite, smart):
+    satellite.disconnect()
+    await home.wait(5)
+    assert (home.state(GATE), home.reason, home.engines) == ("off", "offline", [SMART_GATE])
+
+
 async def test_another_detector_takes_over_a_shared_assistant(hass, home, agent, smart):
     await home.gate(await home.add_agent("Den"), await home.add_satellite("Hall"), mode="smart")
     assert home.engines == [SMART_GATE]

@@ -7,12 +7,12 @@ from unittest.mock import patch
 
 import pytest
 from homeassistant.components import persistent_notification
-from homeassistant.components.intent.const import TIMER_DATA
 from homeassistant.components.intent.timers import async_register_timer_handler
 from homeassistant.components.mqtt.const import MQTT_CONNECTION_STATE
 from homeassistant.exceptions import ServiceValidationError
 from homeassistant.helpers import area_registry as ar
 from homeassistant.helpers import entity_registry as er
+from homeassistant.helpers import intent
 from homeassistant.helpers.dispatcher import async_dispatcher_send
 from homeassistant.helpers.entity import Entity
 from homeassistant.helpers.entity_component import EntityComponent
@@ -220,17 +220,23 @@ async def test_its_own_music_opens_it_and_a_chime_does_not(home, gated):
     assert not gated.deaf
 
 
-def start_timer(hass, satellite, minutes):
-    """Return the timer's id, and a list that gets whether the satellite was deaf at each of the timer's events."""
+async def start_timer(hass, satellite, minutes):
+    """Return a list that gets whether the satellite was deaf at each of the timer's events."""
     device_id, deaf = satellite.assist.device_entry.id, []
     async_register_timer_handler(hass, device_id, lambda _event, _timer: deaf.append(satellite.deaf))
-    return hass.data[TIMER_DATA].start_timer(device_id, None, minutes, None, "en"), deaf
+    await say(hass, satellite, "HassStartTimer", minutes=minutes)
+    return deaf
+
+
+async def say(hass, satellite, name, **slots):
+    slots = {slot: {"value": value} for slot, value in slots.items()}
+    await intent.async_handle(hass, "test", name, slots, device_id=satellite.assist.device_entry.id)
 
 
 async def test_it_opens_before_a_timer_rings_and_stays_open(hass, home, agent, satellite):
     await home.gate(agent, satellite, control="mute")
     await agent.hear(True)
-    _, deaf = start_timer(hass, satellite, 1)
+    deaf = await start_timer(hass, satellite, 1)
     await home.wait(45)
     assert satellite.deaf
     await home.wait(LONGEST_RING_S)
@@ -240,16 +246,16 @@ async def test_it_opens_before_a_timer_rings_and_stays_open(hass, home, agent, s
 
 
 async def test_a_cancelled_timer_leaves_it_closed(hass, home, gated):
-    timer, events = start_timer(hass, gated, 1)
+    events = await start_timer(hass, gated, 1)
     await home.wait(20)
-    hass.data[TIMER_DATA].cancel_timer(timer)
+    await say(hass, gated, "HassCancelTimer")
     await home.wait(60)
     assert (gated.writes, home.reason, len(events)) == (1, "tv_playing", 2)
 
 
 @pytest.mark.parametrize("sign", ["request", "player", "button"])
 async def test_it_closes_again_once_the_ringing_is_seen_to_have_stopped(hass, home, gated, sign):
-    start_timer(hass, gated, 1)
+    await start_timer(hass, gated, 1)
     await home.wait(30)
     await home.wait(30)
     await home.wait(60)
@@ -271,21 +277,30 @@ async def test_it_closes_again_once_the_ringing_is_seen_to_have_stopped(hass, ho
     assert gated.deaf
 
 
+async def test_the_end_of_music_is_not_the_end_of_the_ringing(hass, home, gated):
+    gated.play(True)
+    await start_timer(hass, gated, 1)
+    await home.wait(70)
+    gated.play(False)
+    await home.wait(120)
+    assert (gated.deaf, home.reason) == (False, "timer")
+
+
 async def test_a_ringing_timer_that_is_heard_as_tv_does_not_close_it(hass, home, agent, satellite):
     await home.gate(agent, satellite)
-    start_timer(hass, satellite, 1)
+    await start_timer(hass, satellite, 1)
     await home.wait(65)
     await agent.hear(True)
     assert satellite.writes == 0
 
 
 async def test_a_paused_timer_leaves_it_closed_and_one_cut_short_opens_it(hass, home, gated):
-    timer, _ = start_timer(hass, gated, 1)
-    hass.data[TIMER_DATA].pause_timer(timer)
+    await start_timer(hass, gated, 1)
+    await say(hass, gated, "HassPauseTimer")
     await home.wait(90)
     assert gated.writes == 1
-    hass.data[TIMER_DATA].unpause_timer(timer)
-    hass.data[TIMER_DATA].remove_time(timer, 600)
+    await say(hass, gated, "HassUnpauseTimer")
+    await say(hass, gated, "HassDecreaseTimer", minutes=10)
     await home.wait(2)
     assert not gated.deaf
 

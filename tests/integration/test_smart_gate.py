@@ -9,6 +9,7 @@ from pytest_homeassistant_custom_component.common import async_capture_events
 
 from custom_components.tv_sound_detector.const import EVENT_WAKE
 from custom_components.tv_sound_detector.contract import Action, Answer, RoomStatus, Topic, WakeOrigin
+from custom_components.tv_sound_detector.gate import internals
 from custom_components.tv_sound_detector.gate.screening.request import FollowedRequest
 
 from .home import GATE, MODE
@@ -132,6 +133,11 @@ async def test_the_satellites_own_setting_ends_the_command(home, play, satellite
 
 async def test_audio_that_arrives_late_is_waited_for(play):
     assert (await play(speaking((0, 2)), audio_late_s=2))[2] == pytest.approx(2.7, abs=0.11)
+
+
+async def test_a_fault_in_telling_the_satellite_loses_no_command(play, monkeypatch):
+    monkeypatch.setattr(internals, "announce_end_of_speech", lambda *_: int("on purpose"))
+    assert (await play(speaking((0, 2))))[0] == "hello"
 
 
 async def test_a_slow_engine_gets_the_whole_command(play, engine):

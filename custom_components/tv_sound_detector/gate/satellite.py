@@ -87,7 +87,7 @@ class Satellite:
     @property
     def assistants(self) -> list[assist_pipeline.Pipeline]:
         """The assistants that take speech from it, found by name as the satellite itself finds them."""
-        if self.activity is None or not (assistants := all_assistants(self._hass)):
+        if state_of(self._hass, self.reference) is None or not (assistants := all_assistants(self._hass)):
             return []
         names = [
             state.state
