@@ -207,7 +207,7 @@ class Settings:
                 f"off_threshold ({self.off_threshold:g}) must not be above on_threshold ({self.on_threshold:g})"
             )
 
-    def changed(self, change: SettingsChange) -> Settings:
+    def changed(self, change: "SettingsChange") -> "Settings":
         """Return these settings with a change applied. One threshold moves the other along when it passes it."""
         values = _without_none(asdict(change).items())
         if change.on_threshold is not None:
