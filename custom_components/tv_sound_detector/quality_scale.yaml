@@ -26,12 +26,12 @@ rules:
   runtime-data: done
   test-before-configure:
     status: done
-    comment: Only agents with a valid announcement on the broker are offered.
+    comment: Only agents with a valid announcement on the broker are offered. A TV entity needs no connection.
   test-before-setup:
     status: done
     comment: >-
-      Set-up is retried until MQTT is ready, except with a smart gate,
-      whose speech-to-text entity must be there for the pipelines that use it.
+      An agent's set-up is retried until MQTT is ready, except with a smart gate,
+      whose speech-to-text entity must be there for the assistants that use it.
   unique-config-entry: done
 
   # Silver
@@ -66,7 +66,7 @@ rules:
   docs-use-cases: done
   dynamic-devices:
     status: exempt
-    comment: Each agent is a config entry of its own.
+    comment: Each detector is a config entry of its own.
   entity-category: done
   entity-device-class: done
   entity-disabled-by-default:

@@ -74,6 +74,7 @@ async def test_triggers_fire_on_the_sound_and_not_on_an_outage(hass, agent):
     assert await async_setup_component(hass, "automation", {"automation": automations})
     fired = async_capture_events(hass, "fired")
     await agent.hear(True)
+    await agent.hear(False, known=False)
     await agent.hear(True)
     await agent.hear(False)
     await agent.die()
