@@ -1,57 +1,71 @@
 """Evaluate the detectors: python -m tv_sound_training.evaluate --help."""
 
 import sys
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Option
 
+from tv_sound_agent.detectors.models import installed
 from tv_sound_agent.errors import AgentError
 
-from ..datasets import Workshop
-from . import recordings, report, simulated
-from .runs import all_models
+from ..work_dir import WorkDir
+from . import homes, labelled, recordings, scenes, without_tv
+
+
+class Split(StrEnum):
+    """The voices and music to use. Tune on one, and report the other."""
+
+    VALIDATION = "validation"
+    TEST = "test"
+
+
+class Part(StrEnum):
+    """What is simulated."""
+
+    SCENES = "scenes"
+    HOMES = "homes"
+    WITHOUT_TV = "without-tv"
 
 
 def main(
-    corpus: Annotated[Path | None, Option(exists=True, help="Simulate homes from this corpus's test split.")] = None,
-    labelled: Annotated[list[Path] | None, Option(exists=True, help="A folder of labelled recordings.")] = None,
-    out: Annotated[Path, Option(help="Receives report.md and its plots.")] = Path(".cache/report"),
-    work: Annotated[Path, Option(help="The training's work folder; keeps results.")] = Path(".cache/training"),
+    corpus: Annotated[Path | None, Option(exists=True, help="Simulate homes from this corpus.")] = None,
+    folders: Annotated[
+        list[Path] | None, Option("--labelled", exists=True, help="A folder of labelled recordings.")
+    ] = None,
+    out: Annotated[Path, Option(help="Receives report.md.")] = Path(".cache/report"),
+    work: Annotated[Path, Option(help="The training's work folder; keeps the recordings.")] = Path(".cache/training"),
     seed: int = 0,
-    scenes: Annotated[int, Option(min=10, help="Test scenes; there are a tenth as many evenings.")] = 500,
-    hours: Annotated[float, Option(min=0, help="Simulated hours without TV.")] = 24,
+    split: Split = Split.TEST,
+    part: Annotated[list[Part] | None, Option(help="Simulate only these.")] = None,
+    count: Annotated[int, Option("--homes", min=2, help="Homes that are learned.")] = 24,
+    scene_count: Annotated[int, Option("--scenes", min=10, help="Short scenes, for every model.")] = 480,
 ) -> None:
-    """Write a report on every model. Run it again to resume."""
-    if not corpus and not labelled:
+    """Write a report on every model, on self-teaching and on the smart gate."""
+    if not corpus and not folders:
         raise typer.BadParameter("give --corpus, --labelled or both")
-    folders = {folder: recordings.read(folder) for folder in labelled or ()}
-    out.mkdir(parents=True, exist_ok=True)
-    models, sections = all_models(), ["# Evaluation\n"]
-    for index, (folder, found) in enumerate(folders.items()):
-        runs = recordings.play_all(work, "Recordings", found, models)
-        sections += [f"## Recordings: {folder.resolve().name}\n"]
-        sections += [
-            *report.overall(runs, models, "kind", out / f"recordings-{index}.png"),
-            report.time_on(runs, models),
-        ]
+    models = installed()
+    chapters = {
+        f"Recordings in {folder}": recordings.sections(models, labelled.read(folder)) for folder in folders or ()
+    }
     if corpus:
-        sections += _simulated(Workshop(corpus, work, seed), models, scenes, hours, out)
-    (out / "report.md").write_text("\n".join(sections), encoding="utf-8")
+        work_dir = WorkDir(corpus, work, seed)
+        simulated = {
+            Part.SCENES: scenes.sections(work_dir, split, models, scene_count),
+            Part.HOMES: homes.sections(work_dir, split, models, count),
+            Part.WITHOUT_TV: without_tv.sections(work_dir, split, models, count),
+        }
+        chapters |= {f"Simulated: {name}": simulated[name] for name in part or Part}
+    out.mkdir(parents=True, exist_ok=True)
+    with (out / "report.md").open("w", encoding="utf-8", buffering=1) as report:
+        for title, sections in chapters.items():
+            print(title, flush=True)
+            print(f"## {title}\n", file=report)
+            for section in sections:
+                print(section, file=report)
     print(f"Wrote {out / 'report.md'}")
-
-
-def _simulated(workshop: Workshop, models: list[str], scenes: int, hours: float, out: Path) -> list[str]:
-    runs = simulated.test_scenes(workshop, models, scenes)
-    sections = ["## Simulated homes\n", *report.overall(runs, models, "scenario", out / "simulated.png")]
-    sections += [*(report.breakdown(runs, models, fact) for fact in runs[0].facts), report.slst_table(runs)]
-    if networks := [model for model in models if simulated.has_float_twin(workshop, model)]:
-        sections.append(report.quantisation(simulated.float_twins(workshop, networks, scenes // 10), networks))
-    else:
-        sections.append("Quantised against float needs the work folder of a training run.\n")
-    evenings, day = simulated.evenings(workshop, models, scenes // 10), simulated.day(workshop, models, hours)
-    return [*sections, report.stream(evenings, day, models)]
 
 
 try:

@@ -8,8 +8,8 @@ import numpy as np
 
 from .runs import Run
 
-FIRST_SCORED_S, FIRST_STATE_S = 5, 8
-"""A detector gets this long to make up its mind, and the sensor this long to follow."""
+FIRST_SCORED_S, FIRST_STATE_S, SETTLED_S = 5, 8, 21
+"""A detector gets this long to make up its mind, and the sensor this long to follow, or to be sure of a TV."""
 
 
 def grouped(runs: Iterable[Run], fact: str) -> dict[str, list[Run]]:
@@ -58,25 +58,10 @@ def equal_error_rate(runs: Sequence[Run], model: str, fact: str) -> float:
     return float(np.maximum(*error_curve(runs, model, fact)).min())
 
 
-def time_on(runs: Iterable[Run], model: str) -> float:
+def time_on(runs: Iterable[Run], model: str, first_s: int = FIRST_STATE_S) -> float:
     """Return the share of time for which the sensor is on."""
-    states = [state for run in runs for state in run.playing[model][FIRST_STATE_S - 1 :]]
+    states = [state for run in runs for state in run.playing[model][first_s - 1 :]]
     return _share(sum(states), len(states))
-
-
-def time_right(runs: Iterable[Run], model: str) -> float:
-    """Return the share of time for which the sensor is right."""
-    states = [state == run.media for run in runs for state in run.playing[model][FIRST_STATE_S - 1 :]]
-    return _share(sum(states), len(states))
-
-
-def calibration(media: Any, scores: Any) -> tuple[Any, Any, Any]:
-    """For each used tenth of the score, return its mean, its share of media and its weight, with classes balanced."""
-    weights = np.where(media, 0.5 / max(1, media.sum()), 0.5 / max(1, np.sum(~media)))
-    tenths = np.minimum(scores * 10, 9).astype(int)
-    total, stated, true = (np.bincount(tenths, weights * values, 10) for values in (1, scores, media))
-    used = total > 0
-    return stated[used] / total[used], true[used] / total[used], total[used]
 
 
 def delay_s(playing: Sequence[bool], change_s: int, state: bool) -> float:

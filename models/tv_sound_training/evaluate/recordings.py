@@ -1,95 +1,88 @@
-"""Folders of labelled recordings: a user's own, or DCASE 2018 task 5 (SINS)."""
+"""Measures on labelled recordings."""
 
-import csv
-from collections.abc import Sequence
+import subprocess
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import cycle, islice
 from pathlib import Path
-from typing import NamedTuple
+from tempfile import TemporaryDirectory
+
+import numpy as np
 
 from tv_sound_agent import boards
-from tv_sound_agent.errors import AgentError
+from tv_sound_agent.detectors.models import Models
+from tv_sound_agent.features import RATE, Floats
 from tv_sound_agent.sources.files import Recording
 
-from .runs import Run, kept, play
+from . import metrics
+from .labelled import Labelled
+from .runs import Agent, Run, defaults, every_model, play
+from .tables import Row, table
 
-_LABELS = {"media": True, "live": False}
-_FACTS = ("kind", "source")
-
-
-class Labelled(NamedTuple):
-    """One recording and its truth."""
-
-    path: Path
-    media: bool
-    facts: dict[str, str]
-
-
-def read(folder: Path) -> list[Labelled]:
-    """List a folder that has a `manifest.csv`, a SINS `meta.txt`, or the folders `media` and `live`."""
-    if (folder / "manifest.csv").exists():
-        found = _from_manifest(folder / "manifest.csv")
-    elif (folder / "meta.txt").exists():
-        found = _from_sins(folder / "meta.txt")
-    else:
-        found = [
-            Labelled(path, media, {"kind": label})
-            for label, media in _LABELS.items()
-            for path in sorted((folder / label).rglob("[!.]*"))
-            if path.is_file()
-        ]
-    if {each.media for each in found} != {True, False}:
-        raise AgentError(
-            f"{folder} must hold recordings with and without media, "
-            "listed in manifest.csv or meta.txt, or sorted into the folders media and live."
-        )
-    if missing := [each.path for each in found if not each.path.is_file()]:
-        raise AgentError(f"{missing[0]} is listed but is not there.")
-    return found
+_MICROPHONES = {
+    "plain": "anull",
+    "bass cut at 150 Hz": "highpass=150,highpass=150",
+    "at 250 Hz": "highpass=250,highpass=250",
+    "at 350 Hz": "highpass=350,highpass=350",
+    "telephone band": "highpass=300,lowpass=3400,aresample=8000",
+    "8 kHz": "aresample=8000",
+    "compressed 4:1": "acompressor=threshold=0.005:ratio=4:attack=10:release=250:makeup=6",
+    "8:1": "acompressor=threshold=0.005:ratio=8:attack=10:release=250:makeup=6",
+}
+"""ffmpeg's filters."""
+_LOOPED_S = 400
+"""Longer than the slowest rule of self-teaching."""
 
 
-def play_all(work: Path, title: str, recordings: Sequence[Labelled], models: Sequence[str]) -> list[Run]:
-    """Play each recording from its start, as `detect` does."""
-
-    def make(key: tuple[Labelled, int]) -> Run:
-        path, media, facts = key[0]
-        return play((block.microphones for block in Recording(str(path), boards.NONE)), models, media, facts)
-
-    return kept(
-        work, f"{title}, {len(models)} models", [(one, one.path.stat().st_mtime_ns) for one in recordings], make
-    )
-
-
-def _lines(path: Path) -> list[str]:
-    try:
-        return path.read_text(encoding="utf-8-sig").splitlines()
-    except UnicodeDecodeError as error:
-        raise AgentError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
-
-
-def _from_manifest(path: Path) -> list[Labelled]:
-    found = []
-    table = csv.DictReader(_lines(path), restkey="", restval="", skipinitialspace=True)
-    table.fieldnames = [name.strip().lower() for name in table.fieldnames or ()]
-    if not {"file", "label"} <= set(table.fieldnames):
-        raise AgentError(f"{path} must start with a comma-separated header that has the columns file and label.")
-    for row in table:
-        file, label = row["file"].strip(), row["label"].strip().lower()
-        if not file and not label:
-            continue
-        if label not in _LABELS:
-            raise AgentError(f"{path}, line {table.line_num}: the label must be media or live, not {label!r}.")
-        names = [label, *(row[name].strip() for name in _FACTS if name in row)]
-        found.append(Labelled(path.parent / file, _LABELS[label], {"kind": " ".join(names)}))
-    return found
+def sections(models: Models, recordings: Sequence[Labelled]) -> Iterator[str]:
+    """Yield the tables for one folder."""
+    names = every_model(models)
+    runs = [play(models, names, _seconds(each.path), each.media, each.facts) for each in recordings]
+    yield table("The score, second by second", "Model", {name: score_row(runs, name, "kind") for name in names})
+    kinds = metrics.grouped(runs, "kind")
+    on = {kind: {name: metrics.time_on(group, name) for name in names} for kind, group in kinds.items()}
+    yield table("Sensor on", "Recordings", on)
+    settled = {
+        kind: {name: metrics.time_on(group, name, metrics.SETTLED_S) for name in defaults(models)}
+        for kind, group in kinds.items()
+        if group[0].media
+    }
+    yield table("Sensor on, after the first 20 s", "Recordings", settled)
+    yield _through_microphones(models, [each for each in recordings if not each.media])
+    yield _looped(models, recordings)
 
 
-def _from_sins(path: Path) -> list[Labelled]:
-    found = []
-    for number, line in enumerate(_lines(path), 1):
-        match [field.strip() for field in line.strip().split("\t")]:
-            case [""]:
-                pass
-            case [file, activity, *_]:
-                found.append(Labelled(path.parent / file, activity == "watching_tv", {"kind": activity}))
-            case _:
-                raise AgentError(f"{path}, line {number}: expected a path, an activity and an id, separated by tabs.")
-    return found
+def score_row(runs: Sequence[Run], name: str, fact: str) -> Row:
+    """Return the thesis's measures and the equal error rate."""
+    return metrics.classification(*metrics.scored(runs, name)) | {"EER": metrics.equal_error_rate(runs, name, fact)}
+
+
+def _seconds(path: Path) -> Iterator[Floats]:
+    for block in Recording(str(path), boards.NONE):
+        yield from np.split(block.microphones.T, range(RATE, len(block.microphones), RATE), axis=1)
+
+
+def _through_microphones(models: Models, live: Sequence[Labelled]) -> str:
+    rows: dict[str, dict[str, float]] = defaultdict(dict)
+    with TemporaryDirectory() as folder:
+        changed = Path(folder) / "changed.wav"
+        for microphone, filters in _MICROPHONES.items():
+            runs = []
+            for each in live:
+                subprocess.run(["ffmpeg", "-v", "error", "-y", "-i", each.path, "-af", filters, changed], check=True)
+                runs.append(play(models, defaults(models), _seconds(changed), False, each.facts))
+            for kind, group in metrics.grouped(runs, "kind").items():
+                for name in defaults(models):
+                    rows[f"{kind}: {name}"][microphone] = metrics.time_on(group, name)
+    return table("Sensor on without media, through other microphones", "Recordings", rows)
+
+
+def _looped(models: Models, recordings: Sequence[Labelled]) -> str:
+    learned = defaultdict(list)
+    for each in recordings:
+        agent = Agent(models)
+        for samples in islice(cycle(_seconds(each.path)), _LOOPED_S):
+            agent.hear(samples)
+        learned[each.facts["kind"]].append(bool(agent.learning.profile.places))
+    rows = {kind: {"learned": f"{sum(found)} of {len(found)}"} for kind, found in sorted(learned.items())}
+    return table("Self-teaching, with each recording played in a loop", "Recordings", rows)

@@ -1,27 +1,16 @@
-"""Plays recordings to the agent's pipeline, and keeps the outcomes so that an evaluation can resume."""
+"""Plays sound to the agent's pipeline."""
 
-import hashlib
-import json
-import os
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict, dataclass
-from functools import cache
-from pathlib import Path
-from typing import Any
-from unittest.mock import patch
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
-from rich.progress import track
-
-import tv_sound_agent
-from tv_sound_agent import detectors
-from tv_sound_agent.contract import Settings
-from tv_sound_agent.detectors import yamnet
-from tv_sound_agent.detectors.network import BUNDLE
-from tv_sound_agent.features import Floats
+from tv_sound_agent.contract import Settings, State
+from tv_sound_agent.detectors.models import DEFAULT, Models, PaperModel
+from tv_sound_agent.detectors.network import sigmoid
+from tv_sound_agent.features import Floats, Second
 from tv_sound_agent.pipeline import Pipeline
-from tv_sound_agent.storage import write_atomically
-
-from .. import simulator
+from tv_sound_agent.room.learning import Learning
+from tv_sound_agent.room.profile import Profile
+from tv_sound_agent.room.room import Room
 
 WITHOUT_YAMNET = "default, no YAMNet"
 
@@ -34,49 +23,62 @@ class Run:
     facts: dict[str, str]
     """The conditions by which results are broken down."""
     scores: dict[str, list[float]]
+    """Those of the papers' models are bare, without the room."""
     playing: dict[str, list[bool]]
 
 
-def all_models() -> list[str]:
-    """Return every model that can run here, and beside a `default` with YAMNet the one without."""
-    first, *others = detectors.available()
-    return [first, *([WITHOUT_YAMNET] if detectors.NEED_YAMNET[0] in others else []), *others]
+class _Recorded:
+    """A model that remembers its last score."""
+
+    def __init__(self, model: PaperModel) -> None:
+        self._model, self.score = model, 0.0
+
+    def logit(self, second: Second) -> float:
+        logit = self._model.logit(second)
+        self.score = sigmoid(logit)
+        return logit
+
+    def reset(self) -> None:
+        self._model.reset()
+        self.score = 0.0
 
 
-def play(blocks: Iterable[Floats], models: Sequence[str], media: bool, facts: dict[str, str]) -> Run:
-    """Stream blocks of (samples, microphones) to each model at the default settings."""
-    run = Run(media, facts, {model: [] for model in models}, {model: [] for model in models})
-    for model in models:
-        _pipeline(model).reset()
-    for block in blocks:
-        for model in models:
-            for reading in _pipeline(model).feed(block):
-                run.scores[model].append(reading.state.score)
-                run.playing[model].append(reading.state.playing)
+class Agent:
+    """One model at the default settings, in a room that it learns."""
+
+    def __init__(self, models: Models, name: str = DEFAULT, profile: Profile | None = None) -> None:
+        if name == WITHOUT_YAMNET:
+            models, name = replace(models, yamnet_file=None), DEFAULT
+        model = models.from_paper(name)
+        self.learning, self.model = Learning(profile or Profile()), _Recorded(model) if model else None
+        self._pipeline = Pipeline(Settings(model=name), Room(models.default(), self.learning), self.model)
+
+    def hear(self, samples: Floats) -> list[State]:
+        """Take (microphones, samples)."""
+        return self._pipeline.feed(samples.T)
+
+    def playing(self, samples: Floats) -> list[bool]:
+        """Take (microphones, samples), and return the sensor's state in each second."""
+        return [state.playing for state in self.hear(samples)]
+
+
+def defaults(models: Models) -> list[str]:
+    """Return the default and, if that has YAMNet, the one without."""
+    return [DEFAULT, WITHOUT_YAMNET] if models.yamnet_file else [DEFAULT]
+
+
+def every_model(models: Models) -> list[str]:
+    """Return the names of all that can run."""
+    return [*defaults(models), *models.names()[1:]]
+
+
+def play(models: Models, names: Sequence[str], seconds: Iterable[Floats], media: bool, facts: dict[str, str]) -> Run:
+    """Stream (microphones, samples), a second at most at a time, to each model from a fresh start."""
+    run = Run(media, facts, {name: [] for name in names}, {name: [] for name in names})
+    agents = {name: Agent(models, name) for name in names}
+    for samples in seconds:
+        for name, agent in agents.items():
+            for state in agent.hear(samples):
+                run.scores[name].append(agent.model.score if agent.model else state.score)
+                run.playing[name].append(state.playing)
     return run
-
-
-def kept(work: Path, title: str, keys: Sequence[Any], make: Callable[[Any], Run]) -> list[Run]:
-    """Return a run for each key, and make only those that this code and these weights have not made yet."""
-    runs = []
-    for key in track(keys, title):
-        path = work / "evaluation" / _fingerprint() / hashlib.sha256(repr((title, key)).encode()).hexdigest()
-        if not path.exists():
-            write_atomically(path, json.dumps(asdict(make(key))).encode())
-        runs.append(Run(**json.loads(path.read_bytes())))
-    return runs
-
-
-@cache
-def _pipeline(model: str) -> Pipeline:
-    if model != WITHOUT_YAMNET:
-        return Pipeline(Settings(model=model))
-    with patch.dict(os.environ, {yamnet.VARIABLE: "none"}):
-        return Pipeline(Settings())
-
-
-@cache
-def _fingerprint() -> str:
-    code = (Path(tv_sound_agent.__file__).parent, Path(simulator.__file__).parent, Path(__file__).parent)
-    files = [*(path for folder in code for path in folder.rglob("*.py")), *Path(str(BUNDLE)).glob("*.*")]
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(files))).hexdigest()[:16]

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
-from scipy import ndimage, signal
 
 from tv_sound_agent.features import Floats
 
 from . import dsp
+from .processing import Processing, suppress_noise
 from .sounds import Sounds, pick
 
 
@@ -28,7 +28,7 @@ LOUDSPEAKERS = {
     "hifi": _Build(0.05, (40, 80), 1.5, 1.6),
     "measured": _Build(0.10, (100, 250), 1.5, 0.0),
 }
-MICROPHONES = {"mono": 1, "processed": 1, "pair": 2, "square": 4}
+MICROPHONES = {"mono": 1, "processed": 1, "pair": 2, "processed_pair": 2, "square": 4}
 
 
 @dataclass(frozen=True)
@@ -72,12 +72,12 @@ class Microphones:
     kind: str
     responses: Floats
     hiss_dbfs: float
+    processing: Processing | None = None
 
     @classmethod
     def draw(cls, rng: Generator, sounds: Sounds, kind: str) -> "Microphones":
         """Draw one of `MICROPHONES`."""
-        voice_tuned = rng.random() < (0.5 if kind == "processed" else 0.1)
-        corner_hz = rng.uniform(80, 170) if voice_tuned else dsp.log_uniform(rng, 15, 90)
+        corner_hz = rng.uniform(80, 170) if rng.random() < 0.15 else dsp.log_uniform(rng, 15, 90)
         curve = dsp.high_pass(corner_hz, rng.uniform(1, 3)) + dsp.ripple(rng, rng.uniform(0.5, 2.5), 1)
         curve += dsp.ripple(rng, rng.uniform(0.2, 1.5), 4) + rng.normal(0, 1.2) * np.maximum(dsp.OCTAVES, -2)
         curve += dsp.peak(rng.uniform(2500, 7000), rng.normal(1, 4), 0.5)
@@ -86,30 +86,22 @@ class Microphones:
         if sounds.microphones and rng.random() < 0.15:  # vintage ones, so at half their colour
             curve += dsp.curve_of(pick(rng, sounds.microphones), 0.1).clip(-12, 12) / 2
         responses = [dsp.filter_of(curve + dsp.ripple(rng, 0.5, 0.5)) for _ in range(MICROPHONES[kind])]
-        return cls(kind, np.stack(responses), rng.uniform(-98, -76))
+        processing = Processing.draw(rng) if kind.startswith("processed") else None
+        return cls(kind, np.stack(responses), rng.uniform(-98, -76), processing)
 
     def record(self, rng: Generator, sound: Floats) -> Floats:
         """Return the 16-bit recording of (microphones, samples) given in full-scale units."""
         sound = dsp.filtered(sound, self.responses / float(np.linalg.norm(self.responses[0])))
         sound += rng.standard_normal(sound.shape, np.float32) * dsp.gain(self.hiss_dbfs)
-        if self.kind == "processed":
-            sound = dsp.compress(_suppress_noise(sound, rng.uniform(8, 25)), rng.uniform(1, 4), 15, rng.uniform(0.3, 2))
-            sound = dsp.at_level(sound, rng.uniform(-35, -18))
+        if self.processing:
+            sound = self.processing.apply(rng, sound)
         return np.asarray(np.round(np.clip(sound, -1, 1) * 32767) / 32768, np.float32)
 
 
 def twinned(rng: Generator, mono: Floats) -> Floats:
-    """Turn (1, samples) into two outputs of one beam, as some boards give. In those, every source stands still."""
+    """Turn (1, samples) into two outputs of one beam, as some boards give. In those, every source seems to keep its place."""
     twin = dsp.filtered(mono, dsp.filter_of(dsp.ripple(rng, rng.uniform(0, 2), 1)))
     if rng.random() < 0.5:
-        twin = _suppress_noise(twin, rng.uniform(3, 20))
+        twin = suppress_noise(twin, rng.uniform(3, 20))
     twin += rng.standard_normal(twin.shape, np.float32) * (float(twin.std()) * dsp.gain(rng.uniform(-60, -25)))
     return np.vstack([mono, twin])
-
-
-def _suppress_noise(sound: Floats, depth_db: float) -> Floats:
-    spectrum = signal.stft(sound, nperseg=512)[2]
-    power = ndimage.uniform_filter1d(np.abs(spectrum) ** 2, 3) + 1e-20
-    floor = 4 * np.percentile(power[..., ::4], 15, axis=-1, keepdims=True)
-    cleaned = signal.istft(spectrum * np.maximum(1 - floor / power, dsp.gain(-depth_db)), nperseg=512)[1]
-    return np.asarray(cleaned[:, : sound.shape[1]], np.float32)

@@ -7,7 +7,7 @@ from tv_sound_agent.features import RATE, Floats
 
 from . import dsp
 from .rooms import Room
-from .sounds import Sounds, excerpt, pick
+from .sounds import Clip, Sounds, excerpt, pick
 
 
 def chores(rng: Generator, sounds: Sounds, room: Room, size: int) -> Floats:
@@ -28,6 +28,34 @@ def chores(rng: Generator, sounds: Sounds, room: Room, size: int) -> Floats:
             start += len(sound) + int(rng.exponential(gap_s) * RATE)
         track += dsp.at_level(dsp.filtered(source, response), rng.normal(0, 4))
     return dsp.at_level(track, 0)
+
+
+def repeated(rng: Generator, clip: Clip, size: int) -> Floats:
+    """Return mono sound at 0 dB that goes on and on, such as ticks or snores, from excerpts of one clip."""
+    track, start, speed = np.zeros(size, np.float32), 0, rng.uniform(0.85, 1.15)
+    while start < size:
+        length = int(rng.uniform(2, 5) * RATE)
+        dsp.add(
+            track, excerpt(rng, clip, length, speed * rng.uniform(0.98, 1.02)) * dsp.gain(rng.normal(0, 1.5)), start
+        )
+        start += length - dsp.STEP
+    return dsp.at_level(track, 0)
+
+
+def washer(rng: Generator, size: int) -> Floats:
+    """Return a dishwasher or a washing machine in mono at 0 dB: water in a rhythm, a pump, and things that knock."""
+    steps = size // dsp.STEP + 1
+    rhythm = np.sin(np.arange(steps) * 2 * np.pi / rng.uniform(50, 300) + 0.5 * dsp.wander(rng, steps, 200))
+    water = dsp.noise(rng, dsp.ripple(rng, 4, 1.5) - rng.uniform(0, 5) * dsp.OCTAVES.clip(-2), 1, size)[0]
+    water = dsp.with_gains(water, rng.uniform(3, 10) * rhythm + rng.uniform(1, 5) * dsp.wander(rng, steps, 6))
+    pump = _harmonics(rng, np.repeat(rng.uniform(45, 200) * (1 + 0.01 * rhythm), dsp.STEP)[:size])
+    knocks = _knocks(rng, size) * dsp.gain(rng.uniform(-15, 8))
+    return dsp.at_level(dsp.at_level(water, 0) + pump * dsp.gain(rng.uniform(-25, -3)) + knocks, 0)
+
+
+def from_one_place(rng: Generator, room: Room, sound: Floats) -> Floats:
+    """Return mono sound as it reaches the microphones at 0 dB, from a place as fixed as a TV's."""
+    return dsp.at_level(dsp.filtered(sound, room.response(room.spot(rng, dsp.log_uniform(rng, 0.7, 5)))), 0)
 
 
 def room_tone(rng: Generator, microphones: int, size: int) -> Floats:

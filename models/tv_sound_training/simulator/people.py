@@ -1,6 +1,6 @@
 """People in the room, who overlap, laugh, sing, turn and walk."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.random import Generator
@@ -15,6 +15,8 @@ from .voices import Voice
 _SWAY_PERIODS_S = np.geomspace(1.5, 50, 6)
 """From a nod to a change of posture. The slower a movement, the wider it is."""
 _POSE_EVERY_S = 1.5
+_POSTURE_SHIFT = (0.03, 0.03, 0.01, 0.2)
+"""The deviation of a posture, in metres along x, y and z, and in radians of turn."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ class Person:
     colour: Floats
     breath: float
     """The strength of the puffs of air that reach a close microphone."""
+    posture_s: float = np.inf
+    """The time between changes of posture."""
 
     @classmethod
     def draw(cls, rng: Generator, voice: Voice, room: Room, spot: Spot, *, walking: bool = False) -> "Person":
@@ -46,9 +50,17 @@ class Person:
         pace = 2 * np.pi / periods_s
         return cls(voice, room, spot, turn, sways[0] + 1j * sways[1], pace, dsp.filter_of(colour), breath)
 
+    def keeping_still(self, rng: Generator) -> "Person":
+        """Return this person on a long call: within millimetres of one pose, and then shifting to another."""
+        sways = self.sways * dsp.log_uniform(rng, 0.002, 0.008) / np.linalg.norm(self.sways[:, 0].real)
+        return replace(self, sways=sways, posture_s=rng.uniform(30, 90))
+
     def pose(self, time_s: float) -> Floats:
         """Return the response to the microphones at some moment, with a gain of 0 dB."""
         sway = (np.exp(1j * self.pace * time_s) @ self.sways).real
+        if np.isfinite(self.posture_s):
+            posture = np.random.default_rng([self.spot.seed, int(time_s / self.posture_s + 1 + self.pace[0])])
+            sway += posture.normal(0, _POSTURE_SHIFT)
         response = dsp.filtered(self.room.response(self.spot, sway[:3], self.turn_rad + sway[3]), self.colour)
         return response / float(np.linalg.norm(response[0]))
 
@@ -77,8 +89,11 @@ def gather(rng: Generator, sounds: Sounds, room: Room, distances_m: tuple[float,
     ]
 
 
-def conversation(rng: Generator, people: list[Person], size: int) -> Floats:
-    """Return (microphones, size) of talk at 0 dB, anything from odd remarks to a dinner party."""
+def conversation(rng: Generator, people: list[Person], size: int, since_s: float = 0) -> Floats:
+    """Return (microphones, size) of talk at 0 dB, anything from odd remarks to a dinner party.
+
+    The people have been moving for `since_s` before it starts.
+    """
     track = np.zeros((len(people[0].pose(0)), size), np.float32)
     gap_s, singing = dsp.log_uniform(rng, 0.12, 1.8), rng.random() < 0.04
     loudness_db = rng.normal(0, 3, len(people))
@@ -90,7 +105,7 @@ def conversation(rng: Generator, people: list[Person], size: int) -> Floats:
             phrase = (voice.sing if singing else voice.laugh if rng.random() < 0.1 else voice.speak)(rng, seconds)
             swell_db = rng.uniform(0, 4) * dsp.wander(rng, len(phrase) // dsp.STEP, 60) + rng.normal(0, 2.5)
             phrase = dsp.with_gains(phrase, swell_db + loudness_db[turn])
-            dsp.add(track, people[turn].utter(rng, phrase, start / RATE), start)
+            dsp.add(track, people[turn].utter(rng, phrase, since_s + start / RATE), start)
             overlap_s = rng.uniform(0, 0.6) * seconds if len(people) > 1 and rng.random() < 0.25 else 0
             start += len(phrase) + int((min(rng.exponential(gap_s), 4) - overlap_s) * RATE)
     return dsp.at_level(track, 0)

@@ -7,13 +7,15 @@ from numpy.random import Generator
 
 from tv_sound_agent.features import RATE, Floats
 
-from . import dsp
+from . import dsp, instruments
 from .sounds import Sounds, excerpt, pick
 from .voices import Voice
 
 PRODUCED = {"dialogue": 0.26, "news": 0.18, "music": 0.28, "advert": 0.08}
 GENRES = {**PRODUCED, "unproduced": 0.2}
 """`unproduced` is bare speech with long gaps, as in a voice message or a video call."""
+_SOLO_SHARE = 0.06
+"""Of the music. The synthesised instruments are heard in both classes, so that their sound alone proves nothing."""
 
 
 def programme(rng: Generator, sounds: Sounds, size: int) -> Floats:
@@ -22,8 +24,8 @@ def programme(rng: Generator, sounds: Sounds, size: int) -> Floats:
 
 
 def stems(rng: Generator, sounds: Sounds, size: int, genres: Mapping[str, float]) -> Floats:
-    """Return (3, size): the left and right of a programme of the weighted genres, and its music alone."""
-    track, start = np.zeros((3, size), np.float32), 0
+    """Return (4, size): the left and right of a programme of the weighted genres, its music, and its speech."""
+    track, start = np.zeros((4, size), np.float32), 0
     while start < size:
         length = min(int(rng.uniform(12, 45) * RATE), max(size - start, RATE))
         dsp.add(track, _item(rng, sounds, length, dsp.choose(rng, genres)) * dsp.gain(rng.normal(0, 2)), start)
@@ -32,17 +34,17 @@ def stems(rng: Generator, sounds: Sounds, size: int, genres: Mapping[str, float]
 
 
 def _item(rng: Generator, sounds: Sounds, size: int, genre: str) -> Floats:
-    item = np.zeros((3, size), np.float32)
+    item = np.zeros((4, size), np.float32)
     if genre == "music":
-        item += _music(rng, sounds, size)
+        item[:3] += _music(rng, sounds, size)
         if rng.random() < 0.45:
             voice = _speech(rng, sounds, size, gap_s=0.5, singing=rng.random() < 0.75)
             item[:2] += voice * dsp.gain(rng.uniform(-6, 4))
     else:
         gap_s = {"dialogue": 0.7, "news": 0.25, "advert": 0.15, "unproduced": 1.2}[genre]
-        item[:2] += _speech(rng, sounds, size, gap_s, singing=False)
+        item[[0, 1, 3]] += _speech(rng, sounds, size, gap_s, singing=False)
         if rng.random() < {"dialogue": 0.5, "news": 0.15, "advert": 0.95, "unproduced": 0}[genre]:
-            item += _music(rng, sounds, size) * dsp.gain(rng.uniform(-22, -5))
+            item[:3] += _music(rng, sounds, size) * dsp.gain(rng.uniform(-22, -5))
         if sounds.household and genre != "unproduced" and rng.random() < 0.4:
             effects = dsp.at_level(excerpt(rng, pick(rng, sounds.household), size), rng.uniform(-25, -6))
             item[:2] += effects * rng.uniform(0.4, 1, (2, 1)).astype(np.float32)
@@ -52,7 +54,10 @@ def _item(rng: Generator, sounds: Sounds, size: int, genre: str) -> Floats:
 
 
 def _music(rng: Generator, sounds: Sounds, size: int) -> Floats:
-    middle = dsp.at_level(excerpt(rng, pick(rng, sounds.music), size, rng.uniform(0.75, 1.25)), 0)
+    if rng.random() < _SOLO_SHARE:
+        middle = instruments.solo(rng, size)
+    else:
+        middle = dsp.at_level(excerpt(rng, pick(rng, sounds.music), size, rng.uniform(0.75, 1.25)), 0)
     side = np.roll(middle, rng.integers(100, 500)) * rng.uniform(0.1, 0.6)
     return np.stack([middle + side, middle - side, middle])
 

@@ -7,15 +7,25 @@ from numpy.random import Generator
 
 from tv_sound_agent.features import RATE, Floats
 
-from . import dsp, household, people, programmes
+from . import dsp, household, instruments, people, programmes
 from .home import FAR_M, NEAR_M, Home
-from .sounds import Sounds
+from .sounds import Sounds, pick
 
-SCENARIOS = {"tv": 0.36, "tv_talk": 0.12, "far_talk": 0.21, "near_talk": 0.17, "chores": 0.12, "quiet": 0.02}
-"""Each with its share of the training scenes."""
+SCENARIOS = {
+    "tv": 0.36,
+    "tv_talk": 0.1,
+    "far_talk": 0.22,
+    "near_talk": 0.16,
+    "chores": 0.12,
+    "live_music": 0.03,
+    "quiet": 0.01,
+}
+"""Each with its share of the short training scenes. Longer ones add `still_talk`, a call from one chair."""
 MEDIA_SCENARIOS = ("tv", "tv_talk")
-SOURCES = ("tv", "person", "chores", "music")
-"""The music is the TV's."""
+SOURCES = ("tv", "person", "chores", "music", "speech")
+"""The music is the TV's, and the speech anyone's. Live music counts among the chores."""
+_AUDIBLE_SHARES = np.array([0.15, 0.15, 0.15, 0.15, 0.7])
+"""Of a second's power, for each of `SOURCES`. Speech counts only where little else is heard."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +54,7 @@ def scene(
     """Record one of `SCENARIOS`. The TV plays throughout or within a span, and may fall silent once for 5 s."""
     size = seconds * RATE
     tv, talk, chores = np.zeros((3, len(home.microphones.responses), size), np.float32)
-    stems = np.zeros((3, size), np.float32)
+    stems = np.zeros((4, size), np.float32)
     playing, distance_m = np.zeros(seconds, np.float32), home.tv_spot.distance_m
     if scenario in MEDIA_SCENARIOS:
         start, stop = tv_span_s or (0, seconds)
@@ -56,24 +66,45 @@ def scene(
             stems[:, pause_at_s * RATE : (pause_at_s + 5) * RATE] = 0
         tv = home.play(stems[:2])
     if scenario.endswith("talk"):
-        distances_m = {"far_talk": FAR_M, "near_talk": NEAR_M, "tv_talk": (0.5, FAR_M[1])}[scenario]
+        distances_m = {"far_talk": FAR_M, "near_talk": NEAR_M}.get(scenario, (0.5, FAR_M[1]))
         group = people.gather(rng, sounds, home.room, distances_m, dsp.choose(rng, {1: 4, 2: 3, 3: 2, 5: 1}))
+        if scenario == "still_talk":
+            group = [group[0].keeping_still(rng)]
         talk = people.conversation(rng, group, size)
         if scenario == "tv_talk":
             talk *= dsp.gain(rng.uniform(-6, 6))
         else:
             distance_m = group[0].spot.distance_m
-    if scenario == "chores" or (scenario != "quiet" and rng.random() < 0.3):
-        chores = household.chores(rng, sounds, home.room, size)
+    if scenario == "live_music":
+        chores = household.from_one_place(rng, home.room, instruments.solo(rng, size))
+    elif scenario == "chores" or (scenario != "quiet" and rng.random() < 0.33):
+        chores = _chores(rng, sounds, home, size)
         chores *= dsp.gain(0 if scenario == "chores" else rng.uniform(-22, 2))
     level_dbfs, noise_db = rng.uniform(-60, -15), rng.uniform(-48, -8) if rng.random() < 0.85 else rng.uniform(-8, 3)
-    tv_power, *others, whole, music = (
-        np.square(part[0]).reshape(seconds, RATE).mean(axis=1) for part in (tv, talk, chores, stems, stems[2:])
+    tv_power, talk_power, chores_power, whole, music, speech = (
+        np.square(part[0]).reshape(seconds, RATE).mean(axis=1)
+        for part in (tv, talk, chores, stems, stems[2:], stems[3:])
     )
-    powers = np.column_stack([tv_power, *others, tv_power * music / (whole + 1e-9)])
-    audible = (powers > 0.15 * (powers[:, :3].sum(axis=1, keepdims=True) + dsp.gain(2 * noise_db))).astype(np.float32)
+    music, speech = (tv_power * part / (whole + 1e-9) for part in (music, speech))
+    powers = np.column_stack([tv_power, talk_power, chores_power, music, speech + talk_power])
+    total = powers[:, :3].sum(axis=1, keepdims=True) + dsp.gain(2 * noise_db)
+    audible = (powers > _AUDIBLE_SHARES * total).astype(np.float32)
     sound = tv + talk + chores
     if rng.random() < 0.5:
         sound += household.fan(rng, home.room, size) * dsp.gain(noise_db)
         noise_db -= 10
     return Scene(home.record(rng, sound, level_dbfs, noise_db), playing, audible, level_dbfs, distance_m)
+
+
+def _chores(rng: Generator, sounds: Sounds, home: Home, size: int) -> Floats:
+    """Return work about the house or, as often, something that keeps its place as well as a TV does."""
+    match dsp.choose(rng, {"work": 0.5, "repeated": 0.3 * bool(sounds.household), "washer": 0.13, "solo": 0.07}):
+        case "repeated":
+            sound = household.repeated(rng, pick(rng, sounds.household), size)
+        case "washer":
+            sound = household.washer(rng, size)
+        case "solo":
+            sound = instruments.solo(rng, size)
+        case _:
+            return household.chores(rng, sounds, home.room, size)
+    return household.from_one_place(rng, home.room, sound)

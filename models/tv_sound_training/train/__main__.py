@@ -1,5 +1,6 @@
 """Train the detectors: python -m tv_sound_training.train --help."""
 
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
@@ -7,10 +8,10 @@ import keras
 import tensorflow as tf
 import typer
 
-from ..datasets import Workshop
-from . import encoder, head, slst, svm, yamnet_lstm
+from ..work_dir import WorkDir
 
-STAGES = {"encoder": encoder.train, "head": head.train, "svm": svm.train, "lstm": yamnet_lstm.train, "slst": slst.train}
+STAGES = ("encoder", "svm", "yamnet_lstm", "slst", "head", "person")
+"""Modules of this package. Only the head needs another's weights, the encoder's."""
 
 
 def main(
@@ -27,8 +28,9 @@ def main(
     tf.config.threading.set_intra_op_parallelism_threads(1)
     tf.config.threading.set_inter_op_parallelism_threads(1)
     for name in stage or STAGES:
+        keras.backend.clear_session()
         keras.utils.set_random_seed(seed)
-        STAGES[name](Workshop(corpus, work, seed), out)
+        import_module(f"{__package__}.{name}").train(WorkDir(corpus, work, seed), out)
 
 
 typer.run(main)

@@ -9,48 +9,43 @@ import numpy as np
 from keras import layers, ops
 from numpy.random import Generator
 
-from tv_sound_agent.detectors import cues
-from tv_sound_agent.detectors.default import EVIDENCE
+from tv_sound_agent.detectors import timbre
 from tv_sound_agent.features import FRAMES, Floats
 
-from .. import datasets
-from ..augment import Augmenter
-from ..datasets import CLIP_S, Workshop
-from ..files import Arrays, load_arrays
+from ..datasets import clips
+from ..datasets.augment import Augmenter
+from ..datasets.clips import CLIP_S
+from ..datasets.features import band_powers
+from ..files import Arrays
+from ..work_dir import WorkDir
 from . import export, fitting
 
 NAME = "default-encoder"
-_SHARDS, _BATCH, _STEPS = 32, 48, 400
-_CYCLES = ((3e-3, 20), (1.5e-3, 17), (1.2e-3, 26))
-"""Each with its peak learning rate and its epochs."""
-_FLAG_WEIGHTS = np.array([[0.4], [0.4], [0.15], [0.15]], np.float32)
+_BATCH, _EPOCHS, _STEPS = 32, 40, 400
+_FLAG_WEIGHTS = np.array([[0.4], [0.4], [0.15], [0.15], [0.3]], np.float32)
 
 
-def train(workshop: Workshop, out: Path) -> None:
+def train(work: WorkDir, out: Path) -> None:
     """Train and export the encoder."""
-    names = ("log_bands", "media", "audible")
-    data = load_arrays(workshop.shards(datasets.clip, "train", _SHARDS, 1000), *names)
-    held = load_arrays(workshop.shards(datasets.clip, "validation", 1, 1000), *names)
-    validation = _examples(datasets.bands_of(held["log_bands"]), held["media"], held["audible"])
+    data, held = clips.load(work, "log_bands", "audible")
+    validation = _examples(band_powers(held["log_bands"]), held["media"], held["audible"])
     model = _network()
-    for cycle, (peak_rate, epochs) in enumerate(_CYCLES, 1):
-        name = f"{NAME}-{cycle}"
-        model.compile(fitting.cosine_adam(peak_rate, epochs * _STEPS, 0.15), _loss, jit_compile=False)
-        fitting.fit(workshop, name, model, lambda rng: _batches(rng, data), validation, epochs=epochs, steps=_STEPS)
+    model.compile(fitting.cosine_adam(3e-3, _EPOCHS * _STEPS, 0.15), _loss, jit_compile=False)
+    fitting.fit(work, NAME, model, lambda rng: _batches(rng, data), validation, epochs=_EPOCHS, steps=_STEPS)
 
-    picture = keras.Input((1, FRAMES, cues.BANDS), name="picture")
-    step = keras.Model({"picture": picture}, {"output": model(picture[:, 0])})
-    export.write_network(workshop, out, NAME, step, [{"picture": each[None, None]} for each in validation[0][::10]])
+    log_mel = keras.Input((1, FRAMES, timbre.BANDS), name="log_mel")
+    step = keras.Model({"log_mel": log_mel}, {"output": model(log_mel[:, 0])})
+    export.write_network(work, out, NAME, step, [{"log_mel": each[None, None]} for each in validation[0][::10]])
 
 
 def _network() -> keras.Model:
     def block(layer: Any, x: Any) -> Any:
         return layers.ReLU()(layers.BatchNormalization(momentum=0.95)(layer(x)))
 
-    picture = keras.Input((FRAMES, cues.BANDS))
+    log_mel = keras.Input((FRAMES, timbre.BANDS))
     # Filters that slide along frequency learn harmonics and decays once for all pitches. Four frames at a time
     # are their channels, which keeps them cheap.
-    x = layers.Permute((1, 3, 2))(layers.Reshape((FRAMES // 4, 4, cues.BANDS))(picture))
+    x = layers.Permute((1, 3, 2))(layers.Reshape((FRAMES // 4, 4, timbre.BANDS))(log_mel))
     x = block(layers.Conv2D(24, (1, 7), (1, 2), use_bias=False), x)
     x = block(layers.Conv2D(32, 3, (1, 2), "same", use_bias=False), x)
     x = block(layers.Conv1D(96, 1, use_bias=False), layers.Reshape((FRAMES // 4, -1))(x))
@@ -58,7 +53,7 @@ def _network() -> keras.Model:
         x = x + block(layers.Conv1D(96, 3, 1, "same", use_bias=False), x)
     x = layers.Concatenate()([layers.GlobalAveragePooling1D()(x), layers.GlobalMaxPooling1D()(x)])
     x = layers.Dense(64, activation="relu")(layers.Dropout(0.15)(x))
-    return keras.Model(picture, layers.Dense(EVIDENCE)(x))
+    return keras.Model(log_mel, layers.Dense(timbre.OUTPUTS)(x))
 
 
 def _loss(truth: Any, output: Any) -> Any:
@@ -73,7 +68,7 @@ def _loss(truth: Any, output: Any) -> Any:
 
 def _examples(bands: Floats, media: Any, audible: Floats) -> fitting.Batch:
     truth = np.dstack([np.repeat(media[:, None], CLIP_S, axis=1), audible]).astype(np.float32)
-    return cues.picture(bands).reshape(-1, FRAMES, cues.BANDS), truth.reshape(-1, truth.shape[-1])
+    return timbre.log_mel(bands).reshape(-1, FRAMES, timbre.BANDS), truth.reshape(-1, truth.shape[-1])
 
 
 def _batches(rng: Generator, data: Arrays) -> Iterator[fitting.Batch]:

@@ -12,18 +12,18 @@ from tensorflow.lite.tools import flatbuffer_utils
 
 from tv_sound_agent.detectors.network import FRONT_END, MANIFEST_VERSION
 
-from ..datasets import Workshop
 from ..files import Arrays
+from ..work_dir import WorkDir
 
 
-def write_manifest(workshop: Workshop, out: Path, name: str, **facts: Any) -> None:
+def write_manifest(work: WorkDir, out: Path, name: str, **facts: Any) -> None:
     """Record what a model was trained for and from."""
-    manifest = {"version": MANIFEST_VERSION, "front_end": FRONT_END, "seed": workshop.seed, **facts}
+    manifest = {"version": MANIFEST_VERSION, "front_end": FRONT_END, "seed": work.seed, **facts}
     (out / f"{name}.json").write_text(json.dumps(manifest) + "\n")
 
 
 def write_network(
-    workshop: Workshop, out: Path, name: str, step: keras.Model, calibration: Iterable[Arrays] | None = None
+    work: WorkDir, out: Path, name: str, step: keras.Model, calibration: Iterable[Arrays] | None = None
 ) -> None:
     """Export a model of one second with int8 weights, and with int8 activations if given calibration inputs.
 
@@ -46,12 +46,12 @@ def write_network(
             quantising.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS_INT8]
         quantisation = "int8 weights" if calibration is None else "int8 weights and activations"
         for folder, content, kind in (
-            (workshop.float_models, converter().convert(), "none"),
+            (work.float_models, converter().convert(), "none"),
             (out, quantising.convert(), quantisation),
         ):
             folder.mkdir(parents=True, exist_ok=True)
             (folder / f"{name}.tflite").write_bytes(_without_names(content))
-            write_manifest(workshop, folder, name, parameters=step.count_params(), quantisation=kind)
+            write_manifest(work, folder, name, parameters=step.count_params(), quantisation=kind)
 
 
 def _without_names(content: bytes) -> bytes:

@@ -9,14 +9,14 @@ import keras
 import numpy as np
 from numpy.random import Generator
 
-from ..datasets import Workshop
+from ..work_dir import WorkDir
 
 Batch = tuple[Any, Any]
 LOGIT_LOSS = keras.losses.BinaryCrossentropy(from_logits=True)
 
 
 def fit(
-    workshop: Workshop,
+    work: WorkDir,
     name: str,
     model: keras.Model,
     batches: Callable[[Generator], Iterator[Batch]],
@@ -24,30 +24,22 @@ def fit(
     *,
     epochs: int,
     steps: int,
-    patience: int | None = None,
 ) -> None:
-    """Train a compiled model, and leave it with its last weights or, given `patience`, its best ones.
-
-    Each epoch is saved, so a finished model is only loaded.
-    """
-    folder = workshop.folder / "checkpoints" / name
+    """Train a compiled model. Each epoch is saved, so a finished model is only loaded."""
+    folder = work.folder / "checkpoints" / name
     folder.mkdir(parents=True, exist_ok=True)
-    log, last, best = folder / "losses.txt", folder / "last.weights.h5", folder / "best.weights.h5"
+    log, last = folder / "losses.txt", folder / "last.weights.h5"
     losses = [float(line) for line in log.read_text().split()] if log.exists() else []
     model.optimizer.build(model.trainable_variables)
     if losses:
         model.load_weights(last)
-    while len(losses) < epochs and not (patience and losses and len(losses) - np.argmin(losses) > patience):
-        epoch = islice(batches(workshop.rng(name, len(losses))), steps)
+    while len(losses) < epochs:
+        epoch = islice(batches(work.rng(name, len(losses))), steps)
         training_loss = np.mean([model.train_on_batch(*batch) for batch in epoch])
         losses.append(float(model.evaluate(*validation, batch_size=200, verbose=0)))
         print(f"{name}: epoch {len(losses)} of {epochs}, loss {training_loss:.4f}, validation {losses[-1]:.4f}")
         _save(model, last)
-        if losses[-1] == min(losses):
-            _save(model, best)
         log.write_text("\n".join(map(str, losses)))
-    if patience:
-        model.load_weights(best)
 
 
 def inputs(**shapes: tuple[int | None, ...]) -> dict[str, Any]:

@@ -1,61 +1,68 @@
-"""The default detector's head: evidence and context, second by second -> the logit of media."""
+"""The default detector's head: timbre and stillness, second by second -> the logit of media."""
 
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import keras
 import numpy as np
-from keras import layers
+from keras import layers, ops
+from numpy.random import Generator
 
-from tv_sound_agent.detectors import cues
-from tv_sound_agent.detectors.default import EVIDENCE
+from tv_sound_agent.detectors import stillness, timbre
+from tv_sound_agent.detectors.default import ENCODER, HEAD
 from tv_sound_agent.detectors.network import Network
 
-from .. import datasets, sequences
-from ..datasets import Workshop
-from ..files import Arrays, load_arrays
-from . import encoder, export, fitting
+from ..datasets import episodes, sequences
+from ..datasets.features import band_powers
+from ..files import Arrays
+from ..work_dir import WorkDir
+from . import export, fitting
 
-NAME = "default-head"
-_SHARDS, _EPOCHS, _BATCH, _STEPS = 36, 20, 64, 100
-_HIDDEN, _UNITS = 48, 32
-_SCALES = np.ones(cues.CONTEXT, np.float32)
-# With weight decay, a small input counts only if it must. YAMNet hears simulated music far better than real music.
-_SCALES[cues.STILLNESS], _SCALES[cues.YAMNET] = 3, 0.2
+_EPOCHS, _BATCH, _STEPS = 15, 64, 100
+_HIDDEN, _UNITS = 40, 24
+_LIVE_WEIGHT = 4.0
+"""An error on a person weighs this much more than one on the TV."""
 
 
-def train(workshop: Workshop, out: Path) -> None:
+def train(work: WorkDir, out: Path) -> None:
     """Train and export the head, on the evidence of the encoder as it was exported."""
-    data = _load(workshop.shards(datasets.episode, "train", _SHARDS, 200), out)
-    held = _load(workshop.shards(datasets.episode, "validation", 4, 200), out)
-    validation = next(sequences.batches(workshop.rng(NAME), held, 1000))
+    data, held = episodes.load(work, "log_bands", "ripples", "activity", "pair", "playing", "audible")
+    batches, held_batches = (_prepare(work, out, each) for each in (data, held))
+    validation = next(held_batches(work.rng(HEAD), size=1000))
     model = _network(streaming=False)
-    model.compile(fitting.cosine_adam(1e-2, _EPOCHS * _STEPS, 0.3), fitting.LOGIT_LOSS, jit_compile=False)
-    batches = partial(sequences.batches, episodes=data, size=_BATCH)
-    fitting.fit(workshop, NAME, model, batches, validation, epochs=_EPOCHS, steps=_STEPS)
+    model.compile(fitting.cosine_adam(1e-2, _EPOCHS * _STEPS, 0.3), _loss, jit_compile=False)
+
+    def training_batches(rng: Generator) -> Iterator[fitting.Batch]:
+        return batches(rng, size=_BATCH)
+
+    fitting.fit(work, HEAD, model, training_batches, validation, epochs=_EPOCHS, steps=_STEPS)
     step = _network(streaming=True)
-    *weights, bias = model.get_weights()
-    # Take the training's share of media out of the score, so that 0.5 means even odds.
-    share = next(sequences.batches(workshop.rng(NAME), data, 4000))[1].mean()
-    step.set_weights([*weights, bias - np.log(share / (1 - share))])
-    export.write_network(workshop, out, NAME, step)
+    step.set_weights(model.get_weights())
+    export.write_network(work, out, HEAD, step)
 
 
-def _load(folders: list[Path], out: Path) -> Arrays:
-    data = load_arrays(folders, "log_bands", "context", "playing", "audible")
-    network = Network(encoder.NAME, out)
+def _prepare(work: WorkDir, out: Path, data: Arrays) -> partial[Iterator[fitting.Batch]]:
+    encoder = Network(ENCODER, out)
     evidence = [
-        [network.run(picture=picture) for picture in cues.picture(datasets.bands_of(episode))]
+        [encoder.run(log_mel=second) for second in timbre.log_mel(band_powers(episode))]
         for episode in data.pop("log_bands")
     ]
-    return {**data, "evidence": np.array(evidence) * data["context"][..., cues.HEARD, None]}
+    joined = sequences.join(work.rng(HEAD, "join"), data)
+    return partial(sequences.batches, episodes={**data, "evidence": np.array(evidence)}, joined=joined)
+
+
+def _loss(playing: Any, logits: Any) -> Any:
+    weights = playing + _LIVE_WEIGHT * (1 - playing)
+    return ops.mean(weights * ops.binary_crossentropy(playing, logits, from_logits=True))
 
 
 def _network(*, streaming: bool) -> keras.Model:
     seconds = 1 if streaming else None
-    inputs = fitting.inputs(evidence=(seconds, EVIDENCE), context=(seconds, cues.CONTEXT))
-    x = layers.Concatenate()([inputs["evidence"] / 2, inputs["context"] * _SCALES])
-    x = layers.Dropout(0.15)(layers.Dense(_HIDDEN, activation="relu")(x))
+    inputs = fitting.inputs(evidence=(seconds, timbre.OUTPUTS), stillness=(seconds, stillness.CUES))
+    x = layers.Concatenate()([inputs["evidence"] / 3, inputs["stillness"] * 2])
+    x = layers.Dropout(0.1)(layers.Dense(_HIDDEN, activation="relu")(x))
     if streaming:
         inputs |= fitting.inputs(state=(_UNITS,))
     x, state = layers.GRU(_UNITS, return_sequences=True, return_state=True, unroll=streaming)(

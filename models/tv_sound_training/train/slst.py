@@ -10,38 +10,39 @@ import numpy as np
 from keras import layers, ops
 from numpy.random import Generator
 
-from tv_sound_agent.detectors.slst import VARIANTS
+from tv_sound_agent.detectors.slst import UTTERANCE_S, VARIANTS
 
-from ..datasets import PAPER_SCENE_S, Workshop
+from ..datasets import clips
+from ..datasets.augment import COLOUR_KNOTS
 from ..files import Arrays
-from . import export, fitting, papers
+from ..work_dir import WorkDir
+from . import export, fitting
 
-_UTTERANCE_S, _BATCH, _FRAMES, _UNITS, _FILTERS = 5, 32, 100, 32, 8
-_BRANCHES = {"first": (64, 1, 3), "second": (64, 25, 3), "correlation": (7, 25, 1)}
-"""For each input: its width, and its pooling in time and along that width."""
-_EPOCHS, _STEPS = 25, 40
+_BATCH, _STEPS = 32, 200
+_EPOCHS = {"slst-mono": 36, "slst": 10, "slst-xcorr": 10}
+"""In the order of training. The variants for two microphones start from the first branch of the one before."""
+_FRAMES, _STRIDE, _FILTERS, _HIDDEN = 100, 5, 16, 64
+_BRANCHES = {"first": (64, 1, 3, 48), "second": (64, 5, 3, 16), "correlation": (7, 5, 1, 16)}
+"""For each input: its width, its pooling in time and along that width, and the size of its GRU."""
 
 
-def train(workshop: Workshop, out: Path) -> None:
+def train(work: WorkDir, out: Path) -> None:
     """Train and export each of `VARIANTS`."""
-    for name, features in VARIANTS.items():
-        data, held = papers.scenes(workshop, *features)
-        validation = _examples(held, features, np.arange(len(held["media"])), np.zeros(len(held["media"]), int))
-        model = _network(features, _UTTERANCE_S)
-        model.compile(keras.optimizers.Adam(3e-3, global_clipnorm=1.0), fitting.LOGIT_LOSS, jit_compile=False)
-        batches = partial(_batches, data, features)
-        fitting.fit(workshop, name, model, batches, validation, epochs=_EPOCHS, steps=_STEPS, patience=15)
+    first_branch: list[Any] = []
+    for name, epochs in _EPOCHS.items():
+        features = VARIANTS[name]
+        data, held = clips.load(work, *features)
+        model = _network(features, UTTERANCE_S)
+        for layer in first_branch:
+            model.get_layer(layer.name).set_weights(layer.get_weights())
+        model.compile(fitting.cosine_adam(3e-3, epochs * _STEPS, 0.1), fitting.LOGIT_LOSS, jit_compile=False)
+        validation = _examples(held, features, np.arange(len(held["media"])))
+        fitting.fit(work, name, model, partial(_batches, data, features), validation, epochs=epochs, steps=_STEPS)
+        first_branch = [layer for layer in model.layers if layer.name.startswith("first_")]
         step = _network(features, 1)
         step.set_weights(model.get_weights())
-        rng = workshop.rng(name)
-        calibration = [
-            {
-                **{key: values[row, None, :1] for key, values in validation[0].items()},
-                "state": rng.uniform(-1, 1, (1, _UNITS * len(features))).astype(np.float32),
-            }
-            for row in range(100)
-        ]
-        export.write_network(workshop, out, name, step, calibration)
+        # The activations stay float: in int8, the state's rounding errors add up from one frame to the next.
+        export.write_network(work, out, name, step)
 
 
 def _network(features: tuple[str, ...], seconds: int) -> keras.Model:
@@ -49,37 +50,44 @@ def _network(features: tuple[str, ...], seconds: int) -> keras.Model:
     streaming = seconds == 1
     inputs = fitting.inputs(**{key: (seconds, _FRAMES, _BRANCHES[key][0]) for key in features})
     if streaming:
-        inputs |= fitting.inputs(state=(_UNITS * len(features),))
-    summaries = []
-    for index, key in enumerate(features):
-        width, time_pool, width_pool = _BRANCHES[key]
-        frames = _FRAMES // time_pool
-        # Each second is convolved alone, so that training and streaming see the same edges.
-        x = ops.reshape(inputs[key], (-1, _FRAMES, width, 1))
-        x = layers.Conv2D(_FILTERS, 3, (1, 1 if key == "correlation" else 2), "same", name=f"{key}_conv")(x)
-        x = layers.ReLU()(layers.MaxPooling2D((time_pool, width_pool))(x))
-        x = ops.reshape(x, (-1, seconds * frames, x.shape[2] * _FILTERS))
-        x = layers.Dropout(0.1)(layers.Dense(_UNITS, activation="relu", name=f"{key}_dense")(x))
-        before = inputs["state"][:, index * _UNITS : (index + 1) * _UNITS] if streaming else None
-        # The update gate starts nearly shut, or the GRU would forget within a few frames.
-        bias = keras.initializers.Constant(np.tile(np.repeat([np.log(frames) / 2, 0, 0], _UNITS), (2, 1)))
+        inputs |= fitting.inputs(state=(sum(_BRANCHES[key][3] for key in features),))
+    summaries, state_at = [], 0
+    for key in features:
+        width, time_pool, width_pool, units = _BRANCHES[key]
+        steps = _FRAMES // _STRIDE // time_pool
+        # The frames of one stride are the convolution's channels, which is several times faster than sliding in time.
+        x = ops.transpose(ops.reshape(inputs[key], (-1, _FRAMES // _STRIDE, _STRIDE, width)), (0, 1, 3, 2))
+        x = layers.Conv2D(_FILTERS, (1, 5), padding="same", name=f"{key}_conv")(x)
+        x = layers.MaxPooling2D((time_pool, width_pool))(x)
+        x = layers.ReLU()(layers.BatchNormalization(momentum=0.95, name=f"{key}_conv_norm")(x))
+        x = layers.Dense(_HIDDEN, name=f"{key}_dense")(ops.reshape(x, (-1, seconds * steps, x.shape[2] * _FILTERS)))
+        x = layers.ReLU()(layers.BatchNormalization(momentum=0.95, name=f"{key}_dense_norm")(x))
+        before, state_at = inputs["state"][:, state_at : state_at + units] if streaming else None, state_at + units
+        # Some update gates start nearly shut, or the GRU would forget within a few steps.
+        shut = np.linspace(0, np.log(UTTERANCE_S * steps) / 2, units)
+        bias = keras.initializers.Constant(np.tile(np.append(shut, np.zeros(2 * units)), (2, 1)))
         gru = layers.GRU(
-            _UNITS, return_sequences=not streaming, unroll=streaming, bias_initializer=bias, name=f"{key}_gru"
+            units, return_sequences=not streaming, unroll=streaming, bias_initializer=bias, name=f"{key}_gru"
         )
         x = gru(x, initial_state=before)
-        summaries.append(x if streaming else x[:, frames - 1 :: frames])
+        summaries.append(x if streaming else x[:, steps - 1 :: steps])
     joined = layers.Concatenate()(summaries) if len(summaries) > 1 else summaries[0]
     logit = layers.Dense(1)(layers.Dense(joined.shape[-1] // 2, activation="relu")(joined))
     return keras.Model(inputs, {"output": logit, "next_state": joined} if streaming else logit)
 
 
-def _examples(data: Arrays, features: tuple[str, ...], rows: Any, starts: Any) -> fitting.Batch:
-    seconds = starts[:, None] + np.arange(_UTTERANCE_S)
-    inputs = {key: data[key][rows[:, None], seconds].astype(np.float32) for key in features}
-    return inputs, np.repeat(data["media"][rows, None, None], _UTTERANCE_S, axis=1)
+def _examples(data: Arrays, features: tuple[str, ...], rows: Any) -> fitting.Batch:
+    inputs = {key: data[key][rows].astype(np.float32) for key in features}
+    return inputs, np.repeat(data["media"][rows, None, None], UTTERANCE_S, axis=1)
 
 
 def _batches(data: Arrays, features: tuple[str, ...], rng: Generator) -> Iterator[fitting.Batch]:
+    """Yield clips with their seconds shuffled, as if through a microphone of another colour."""
     while True:
-        starts = rng.integers(PAPER_SCENE_S - _UTTERANCE_S + 1, size=_BATCH)
-        yield _examples(data, features, fitting.balanced_rows(rng, data["media"], _BATCH), starts)
+        inputs, labels = _examples(data, features, fitting.balanced_rows(rng, data["media"], _BATCH))
+        colour = rng.normal(0, 0.1, (_BATCH, 1, 1, len(COLOUR_KNOTS))) @ COLOUR_KNOTS + rng.normal(0, 0.05, 64)
+        order, shift = rng.permutation(UTTERANCE_S), rng.integers(_FRAMES)
+        for key, values in inputs.items():
+            values += 0 if key == "correlation" else colour.astype(np.float32)
+            inputs[key] = np.roll(values[:, order], shift, axis=2)
+        yield inputs, labels

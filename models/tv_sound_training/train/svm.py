@@ -11,26 +11,30 @@ from sklearn.svm import SVC
 from tv_sound_agent.detectors.svm import log_mean_tv_score, median_without_outliers
 from tv_sound_agent.features import Floats
 
-from ..datasets import Workshop
-from . import export, papers
+from ..datasets import clips
+from ..work_dir import WorkDir
+from . import export
 
+_CLIPS = 1500
+"""Enough for one number. More would only add support vectors."""
 _MEASURES: dict[str, tuple[str, Callable[[Floats], float]]] = {
     "ebm": ("balances", median_without_outliers),
     "yamnet-tv": ("tv_logits", log_mean_tv_score),
 }
 
 
-def train(workshop: Workshop, out: Path) -> None:
+def train(work: WorkDir, out: Path) -> None:
     """Fit and export `ebm` and `yamnet-tv`."""
     for name, (feature, measure) in _MEASURES.items():
-        data, _ = papers.scenes(workshop, feature)
-        values = np.array([measure(scene.astype(np.float32)) for scene in data[feature]])
-        export.write_manifest(workshop, out, name, svm=_fit(values, data["media"]))
+        data, _ = clips.load(work, feature)
+        values = np.array([measure(scene.astype(np.float32)) for scene in data[feature][:_CLIPS]])
+        export.write_manifest(work, out, name, svm=_fit(values, data["media"][:_CLIPS]))
 
 
 def _fit(values: Any, media: Any) -> dict[str, Any]:
     """Fit an RBF SVM, and fold into it the sigmoid that turns its margin into a probability."""
-    gamma = 1 / values.var()
+    # With the usual 1 / variance the margin is a step, and all values on one side of it get the same score.
+    gamma = 0.1 / values.var()
     svm = SVC(kernel="rbf", gamma=gamma, class_weight="balanced").fit(values[:, None], media)
     platt = LogisticRegression(class_weight="balanced").fit(svm.decision_function(values[:, None])[:, None], media)
     slope, offset = platt.coef_.item(), platt.intercept_.item()

@@ -12,27 +12,32 @@ from numpy.random import Generator
 
 from tv_sound_agent.detectors.yamnet_lstm import ENSEMBLE_HEADS
 
-from ..datasets import Workshop
+from ..datasets import clips
 from ..files import Arrays
-from . import export, fitting, papers
+from ..work_dir import WorkDir
+from . import export, fitting
 
 _EMBEDDING, _UNITS, _LAYERS, _BATCH = 1024, 64, 2, 32
+_STEPS, _EPOCHS, _FOLD_EPOCHS = 200, 12, 4
+_JOINED, _CHANGE = 4, 0.2
+"""Clips to a sequence, and the chance that the class changes at a join, so that the state learns to follow that."""
 
 
-def train(workshop: Workshop, out: Path) -> None:
+def train(work: WorkDir, out: Path) -> None:
     """Train and export `yamnet-lstm` and the heads of `ensemble`."""
-    data, held = papers.scenes(workshop, "embedding")
+    data, held = clips.load(work, "embedding")
+    validation = next(_batches(held, np.arange(len(held["media"])), 1000, work.rng("lstm")))
     everything = np.arange(len(data["media"]))
     folds = dict(zip(ENSEMBLE_HEADS, np.array_split(everything, len(ENSEMBLE_HEADS)), strict=True))
     for name, rows in {"yamnet-lstm": everything, **folds}.items():
         model = _network(streaming=False)
-        model.compile(keras.optimizers.Adam(3e-4), fitting.LOGIT_LOSS, jit_compile=False)
-        validation = _examples(held, np.arange(len(held["media"])))
-        batches = partial(_batches, data, rows)
-        fitting.fit(workshop, name, model, batches, validation, epochs=100, steps=len(rows) // _BATCH, patience=10)
+        epochs = _FOLD_EPOCHS if name in folds else _EPOCHS
+        model.compile(fitting.cosine_adam(2e-3, epochs * _STEPS, 0.3), fitting.LOGIT_LOSS, jit_compile=False)
+        batches = partial(_batches, data, rows, _BATCH)
+        fitting.fit(work, name, model, batches, validation, epochs=epochs, steps=_STEPS)
         step = _network(streaming=True)
         step.set_weights(model.get_weights())
-        export.write_network(workshop, out, name, step)
+        export.write_network(work, out, name, step)
 
 
 def _network(*, streaming: bool) -> keras.Model:
@@ -40,7 +45,7 @@ def _network(*, streaming: bool) -> keras.Model:
     if streaming:
         inputs |= fitting.inputs(state=(2 * _LAYERS * _UNITS,))
     before = keras.ops.split(inputs["state"], 2 * _LAYERS, axis=1) if streaming else []
-    x, after = inputs["embedding"], []
+    x, after = layers.Dropout(0.3)(inputs["embedding"]), []
     for index in range(_LAYERS):
         lstm = layers.LSTM(_UNITS, return_sequences=True, return_state=True, unroll=streaming)
         x, *state = lstm(x, initial_state=before[2 * index : 2 * index + 2] or None)
@@ -49,14 +54,11 @@ def _network(*, streaming: bool) -> keras.Model:
     return keras.Model(inputs, {"output": logit, "next_state": layers.Concatenate()(after)} if streaming else logit)
 
 
-def _examples(data: Arrays, rows: Any) -> fitting.Batch:
-    """Join each scene to the one before it, so that the state learns to follow a change."""
-    pairs = np.column_stack([np.roll(rows, 1), rows])
-    seconds = data["embedding"].shape[1]
-    embedding = data["embedding"][pairs].reshape(len(rows), 2 * seconds, -1).astype(np.float32)
-    return {"embedding": embedding}, np.repeat(data["media"][pairs], seconds, axis=1)[..., None]
-
-
-def _batches(data: Arrays, rows: Any, rng: Generator) -> Iterator[fitting.Batch]:
-    for batch in rng.permutation(rows)[: len(rows) // _BATCH * _BATCH].reshape(-1, _BATCH):
-        yield _examples(data, batch)
+def _batches(data: Arrays, rows: Any, size: int, rng: Generator) -> Iterator[fitting.Batch]:
+    live, media = (rows[data["media"][rows] == label] for label in (0, 1))
+    while True:
+        changes = rng.random((size, _JOINED)) < [0.5, *[_CHANGE] * (_JOINED - 1)]
+        labels = changes.cumsum(axis=1) % 2
+        chosen = np.where(labels, rng.choice(media, labels.shape), rng.choice(live, labels.shape))
+        embedding = data["embedding"][chosen].reshape(size, -1, _EMBEDDING).astype(np.float32)
+        yield {"embedding": embedding}, np.repeat(labels, clips.CLIP_S, axis=1)[..., None].astype(np.float32)

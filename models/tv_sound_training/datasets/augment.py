@@ -5,19 +5,20 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from tv_sound_agent.detectors import cues
-from tv_sound_agent.features import FFT_SIZE, FRAMES, Floats
+from tv_sound_agent.detectors import timbre
+from tv_sound_agent.features import FFT_SIZE, FRAMES, RATE, Floats
 
-from .datasets import bands_of
-from .files import Arrays
-from .simulator.devices import Loudspeaker
-from .simulator.scenes import SOURCES
-from .simulator.sounds import Sounds, pick
+from ..files import Arrays
+from ..simulator.devices import Loudspeaker
+from ..simulator.scenes import SOURCES
+from ..simulator.sounds import Sounds, pick
+from .features import band_powers
 
 _PERSON = SOURCES.index("person")
-_REPLAYED = [SOURCES.index(name) for name in ("person", "tv", "chores", "music")]
-_BANDS = np.arange(cues.BANDS)
-_KNOTS = np.maximum(0, 1 - np.abs(np.linspace(0, 9, cues.BANDS) - np.arange(10)[:, None]))
+_REPLAYED = [SOURCES.index(name) for name in ("person", "tv", "chores", "music", "speech")]
+_BANDS = np.arange(timbre.BANDS)
+_BAND_HZ = timbre.FILTERS.argmax(axis=0) * RATE / FFT_SIZE
+COLOUR_KNOTS = np.maximum(0, 1 - np.abs(np.linspace(0, 9, timbre.BANDS) - np.arange(10)[:, None]))
 
 
 class Augmenter:
@@ -32,7 +33,7 @@ class Augmenter:
     def draw(self, *, media: bool) -> tuple[Floats, Floats]:
         """Return a clip's band powers and its `audible` flags."""
         rng = self._rng
-        if replayed := media and rng.random() < 0.15:
+        if replayed := media and rng.random() < 0.1:
             # The same talk then appears in both classes, so that only the loudspeaker can tell them apart.
             bands, audible = self._clip(self._talk)
             bands, audible = _at_unit_power(bands * _small_loudspeaker(rng)), audible[:, _REPLAYED]
@@ -43,27 +44,29 @@ class Augmenter:
         if rng.random() < 0.15:
             talk, spoken = self._clip(self._talk)
             bands, audible = bands + talk * 10 ** rng.uniform(-0.8, 0.2), np.maximum(audible, spoken)
-        colour = rng.normal(0, 0.4, len(_KNOTS)) @ _KNOTS + rng.normal(0, 0.2, cues.BANDS)
+        colour = rng.normal(0, 0.4, len(COLOUR_KNOTS)) @ COLOUR_KNOTS + rng.normal(0, 0.2, timbre.BANDS)
+        if rng.random() < 0.1:  # a microphone that cuts the bass
+            colour -= np.log1p((rng.uniform(100, 350) / _BAND_HZ) ** rng.uniform(4, 10))
         return bands * np.exp(colour, dtype=np.float32), audible
 
     def _clip(self, rows: Any) -> tuple[Floats, Floats]:
         """Return one of these clips, stretched a little in time and in frequency."""
         rng, row = self._rng, self._rng.choice(rows)
-        log_bands = self._clips["log_bands"][row].reshape(-1, cues.BANDS)
+        log_bands = self._clips["log_bands"][row].reshape(-1, timbre.BANDS)
         middle = len(log_bands) // 2
         times = middle + rng.uniform(-16, 16) + rng.uniform(0.9, 1.1) * np.arange(-middle, middle)
         sources = np.minimum(_BANDS * rng.uniform(0.93, 1.07), _BANDS[-1])
         warp = np.maximum(0, 1 - np.abs(sources - _BANDS[:, None])).astype(np.float32)
-        bands = bands_of(log_bands.take(times.astype(int), axis=0, mode="wrap")) @ warp
-        return _at_unit_power(bands.reshape(-1, FRAMES, cues.BANDS)), self._clips["audible"][row]
+        bands = band_powers(log_bands.take(times.astype(int), axis=0, mode="wrap")) @ warp
+        return _at_unit_power(bands.reshape(-1, FRAMES, timbre.BANDS)), self._clips["audible"][row]
 
 
 def _at_unit_power(bands: Floats) -> Floats:
-    return bands / float(cues.voice_power(bands).mean())
+    return bands / float(timbre.voice_power(bands).mean())
 
 
 def _small_loudspeaker(rng: Generator) -> Floats:
     """Return the power gain in each band."""
     response = Loudspeaker.draw(rng, Sounds((), ()), pick(rng, ("tv", "tv", "laptop", "phone"))).response
     gains = np.abs(np.fft.rfft(response)[:: len(response) // FFT_SIZE]) ** 2
-    return np.asarray(gains @ cues.FILTERS / cues.FILTERS.sum(axis=0), np.float32)
+    return np.asarray(gains @ timbre.FILTERS / timbre.FILTERS.sum(axis=0), np.float32)

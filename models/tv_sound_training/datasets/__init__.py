@@ -1,0 +1,1 @@
+"""Simulated scenes, turned into features by the agent's own front end."""

@@ -1,0 +1,26 @@
+"""Figures as Markdown."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+Row = Mapping[str, float | str]
+"""By column. Numbers are shares."""
+
+
+def table(title: str, heading: str, rows: Mapping[str, Row]) -> str:
+    """Return a section with one table."""
+    columns = list(dict.fromkeys(column for row in rows.values() for column in row))
+    lines = [[heading, *columns], ["---"] * (len(columns) + 1)]
+    lines += [[name, *(_cell(row.get(column, "-")) for column in columns)] for name, row in rows.items()]
+    return f"### {title}\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
+def median_s(times_s: Iterable[float]) -> str:
+    """Return the median of times, of which some may be endless."""
+    median = np.median(list(times_s))
+    return f"{median:g} s" if np.isfinite(median) else "never"
+
+
+def _cell(value: float | str) -> str:
+    return value if isinstance(value, str) else "-" if np.isnan(value) else f"{value:.1%}"
