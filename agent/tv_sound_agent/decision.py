@@ -1,17 +1,24 @@
-"""One score a second -> a steady on or off."""
+"""One score a second -> a steady on or off, and whether enough has been heard to tell."""
 
 from .contract import Reason, Settings
+
+_CLEARLY_OFF, _CLEARLY_OFF_FOR_S = 0.01, 8
+"""After a start or a gap, the TV is known to be off once the score has been this low for longer than a TV pauses."""
+_LONGEST_UNKNOWN_S = 45
+"""Few loudspeakers take longer to be recognised at an unknown place."""
+_GAP_S = 3
+"""Noise gates give a second or two of zeros, which is no gap."""
 
 
 class Decision:
     """Turns on after `on_delay_s` at or above one threshold, and off after `off_delay_s` below another."""
 
     def __init__(self) -> None:
-        self.playing = False
-        self._contrary_s = 0
+        self.playing = self.known = False
+        self._contrary_s = self._heard_s = self._clearly_off_s = self._deaf_s = 0
 
-    def step(self, score: float, settings: Settings) -> Reason:
-        """Take the next second's score, and return the reason for the state that follows."""
+    def step(self, score: float, settings: Settings, *, deaf: bool = False) -> Reason:
+        """Take the next second's score, and return the reason for the state that follows. A deaf input scores 0."""
         if self.playing:
             contrary, delay_s = score < settings.off_threshold, settings.off_delay_s
         else:
@@ -19,6 +26,16 @@ class Decision:
         self._contrary_s = self._contrary_s + 1 if contrary else 0
         if contrary and self._contrary_s >= delay_s:
             self.playing, self._contrary_s = not self.playing, 0
+        self._note_what_is_known(score, settings, deaf=deaf)
         if self._contrary_s:
             return Reason.TURNING_OFF if self.playing else Reason.TURNING_ON
-        return Reason.MEDIA if self.playing else Reason.NO_MEDIA
+        return Reason.MEDIA if self.playing else Reason.NO_MEDIA if self.known else Reason.STARTING
+
+    def _note_what_is_known(self, score: float, settings: Settings, *, deaf: bool) -> None:
+        self._deaf_s = self._deaf_s + 1 if deaf else 0
+        self._heard_s += 1
+        self._clearly_off_s = self._clearly_off_s + 1 if score < _CLEARLY_OFF else 0
+        if self._deaf_s >= _GAP_S:
+            self.known, self._heard_s, self._clearly_off_s = False, 0, 0
+        waited = self._heard_s >= _LONGEST_UNKNOWN_S + settings.on_delay_s
+        self.known |= self.playing or waited or self._clearly_off_s >= _CLEARLY_OFF_FOR_S

@@ -96,8 +96,12 @@ def band_means(values: Floats, bands: int) -> Floats:
 
 def without_trend(size: int, degree: int) -> Floats:
     """Return the matrix that takes the best-fitting polynomial out of `size` values."""
-    trends = np.linalg.qr(np.vander(np.linspace(-1, 1, size), degree + 1))[0]
-    return np.asarray(np.eye(size) - trends @ trends.T, np.float32)
+    # By Gram-Schmidt, since a call to LAPACK would cost the listening process 2 MB.
+    matrix = np.eye(size)
+    for exponent in range(degree + 1):
+        trend = (matrix * np.linspace(-1, 1, size) ** exponent).sum(axis=1)
+        matrix -= np.outer(trend, trend) / np.square(trend).sum()
+    return matrix.astype(np.float32)
 
 
 @cache

@@ -1,103 +1,66 @@
-"""Chains features, detector, room and decision. Files and microphones both go through here."""
-
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+"""From blocks of sound to the sensor's state. Files and microphones both go through here."""
 
 import numpy as np
 
-from . import channels, detectors
-from .contract import MicrophoneHealth, Reason, Settings, State, WakeOrigin
+from .channels import ChannelSelector
+from .contract import MicrophoneHealth, Reason, Settings, State
 from .decision import Decision
-from .features import SILENCE_DBFS, Floats, Second, Seconds
-
-if TYPE_CHECKING:  # Slow to import, and `detect` seldom has a room.
-    from .room import Room
+from .detectors.models import PaperModel
+from .detectors.network import sigmoid
+from .features import LEAD_IN, SILENCE_DBFS, Floats, Second, Seconds
+from .room.room import Room
 
 _OWN_SOUND_DBFS = -60.0
-_FORGET_AFTER_S = 8
-"""Unheard seconds after which the detector starts afresh, so that old evidence cannot meet a new voice."""
-
-
-@dataclass(frozen=True)
-class Reading:
-    """The outcome of one second."""
-
-    state: State
-    microphones: int
+"""Above this level on its playback channel, the satellite itself is speaking."""
 
 
 class Pipeline:
-    """Takes 16 kHz blocks of any size, and gives one reading for each finished second."""
+    """Takes one stream as 16 kHz blocks of any size, and gives a state for each finished second."""
 
-    def __init__(self, settings: Settings, room: "Room | None" = None) -> None:
-        self._settings = settings
-        self._room = room
-        self._detector = detectors.load(settings.model)
-        self._decision = Decision()
+    def __init__(self, settings: Settings, room: Room, model: PaperModel | None = None) -> None:
+        """`model` is the one that the settings name, unless that is the default, which the room always runs."""
+        self.settings, self.model = settings, model
+        self.microphones: list[int] = []
+        """The channels that were used in the last second."""
+        self._room, self._selector, self._decision = room, ChannelSelector(), Decision()
         self._seconds: Seconds | None = None
-        self._unheard_s = 0
 
-    def configure(self, settings: Settings) -> None:
-        """Use new settings from the next second on. On a `ModelError` the old ones stay."""
-        if settings.model != self._settings.model:
-            self._detector = detectors.load(settings.model)
-        self._settings = settings
-
-    def reset(self) -> None:
-        """Forget all sound, as before another file."""
-        self._detector.reset()
-        if self._room:
-            self._room.reset()
-        self._decision, self._seconds, self._unheard_s = Decision(), None, 0
-
-    def feed(self, block: Floats, playback: Floats | None = None) -> list[Reading]:
+    def feed(self, block: Floats, playback: Floats | None = None) -> list[State]:
         """Take (samples, microphones), widest pair first, and the satellite's own (samples,) if the board gives it."""
-        if self._room:
-            self._room.recent.add(block)
         if playback is not None:
             block = np.column_stack([block, playback])
         if self._seconds is None or self._seconds.channels != block.shape[1]:
             self._seconds = Seconds(block.shape[1])
         if playback is None:
-            return [self._read(rows, own_sound=False) for rows in self._seconds.feed(block)]
+            return [self._judge(rows, own_sound=False) for rows in self._seconds.feed(block)]
         return [
-            self._read(rows[:-1], own_sound=Second(rows[-1:]).level_dbfs > _OWN_SOUND_DBFS)
+            self._judge(rows[:-1], own_sound=Second(rows[-1:]).level_dbfs > _OWN_SOUND_DBFS)
             for rows in self._seconds.feed(block)
         ]
 
-    def miss(self) -> Reading:
+    def miss(self) -> State:
         """Let one second pass without audio, so that the off delay still runs."""
-        self._seconds = None
-        if self._room:
-            self._room.recent.clear()
-        return Reading(self._unheard(Reason.NO_AUDIO, SILENCE_DBFS, MicrophoneHealth.MISSING), 0)
+        self._seconds, self.microphones = None, []
+        return self._unheard(Reason.NO_AUDIO, SILENCE_DBFS, MicrophoneHealth.MISSING)
 
-    def who_spoke(self) -> WakeOrigin:
-        """Tell who said the wake word that ended up to 1.5 s before the last block's end."""
-        return self._room.who_spoke() if self._room else WakeOrigin.UNKNOWN
-
-    def _read(self, rows: Floats, *, own_sound: bool) -> Reading:
-        rows, health = channels.usable(rows)
-        if self._room and health is not MicrophoneHealth.SILENT:
-            self._room.count(len(rows))
-        second = Second(rows)
+    def _judge(self, rows: Floats, *, own_sound: bool) -> State:
+        self.microphones, health = self._selector.select(rows[:, LEAD_IN:])
+        second = Second(rows if len(self.microphones) == len(rows) else rows[self.microphones])
         level = round(second.level_dbfs, 1)
-        if own_sound or level < self._settings.min_level_dbfs:
-            return Reading(self._unheard(Reason.OWN_SOUND if own_sound else Reason.TOO_QUIET, level, health), len(rows))
-        self._unheard_s = 0
-        score = self._detector.score(second)
-        if self._room:
-            # The room learns under any model, but the papers' detectors keep their own score.
-            in_room = self._room.hear(second, score)
-            score = in_room if self._settings.model == "default" else score
-        reason = self._decision.step(score, self._settings)
-        return Reading(State(self._decision.playing, round(score, 5), level, reason, health), len(rows))
+        if own_sound or level < self.settings.min_level_dbfs:
+            return self._unheard(Reason.OWN_SOUND if own_sound else Reason.TOO_QUIET, level, health)
+        score = agreement = sigmoid(self._room.hear(second))
+        if self.model:
+            score = sigmoid(self._room.adjust(self.settings.model, self.model.logit(second)))
+        # The papers' models often take people for a loudspeaker, so the place or the default detector must agree.
+        reason = self._decision.step(min(score, agreement), self.settings)
+        if reason is Reason.NO_MEDIA and score >= self.settings.on_threshold:
+            reason = Reason.UNCONFIRMED
+        return State(self._decision.playing, round(score, 7), level, reason, health, self._decision.known)
 
     def _unheard(self, reason: Reason, level_dbfs: float, health: MicrophoneHealth) -> State:
-        self._unheard_s += 1
-        if self._unheard_s == _FORGET_AFTER_S:
-            self._detector.reset()
-        if self._room:
-            self._room.take(None)
-        self._decision.step(0.0, self._settings)
-        return State(self._decision.playing, 0.0, level_dbfs, reason, health)
+        self._room.hear_nothing()
+        if self.model and not self._decision.playing:
+            self.model.reset()
+        self._decision.step(0.0, self.settings, deaf=health in (MicrophoneHealth.MISSING, MicrophoneHealth.SILENT))
+        return State(self._decision.playing, 0.0, level_dbfs, reason, health, self._decision.known)

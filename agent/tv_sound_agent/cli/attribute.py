@@ -13,22 +13,24 @@ from .batch import for_each_file
 
 def attribute(
     files: options.Files,
-    room: Annotated[Path, Option(metavar="PROFILE", help="A room profile made by `learn`.")],
+    room: Annotated[Path, Option(metavar="PROFILE", help="A room profile from `learn` or `run`.")],
     board: options.Board = None,
     as_json: options.Json = False,
 ) -> None:
-    """Tell whether the TV or a person said the wake word that ended up to 1.5 s before each file's end."""
-    from ..room import Room
+    """Tell who said the wake word that ended up to 1.5 s before each file's end, and when a person speaks."""
+    from ..detectors.network import BUNDLE
+    from ..person import from_files
+    from ..room import profile_file
     from ..sources.files import Recording
 
     preset = config.parse("board", board or boards.NONE, "--board")
-    listener = Room.fixed(room)
+    bearings = profile_file.load(room).bearings
 
     def judge(file: str) -> None:
-        listener.reset()
-        for block in Recording(file, preset):
-            listener.recent.add(block.microphones)
-        source = listener.who_spoke()
-        print(json.dumps({"file": file, "source": source}) if as_json else f"{file}: {source}", flush=True)
+        source, spans = from_files.attribute((block.microphones for block in Recording(file, preset)), bearings, BUNDLE)
+        if as_json:
+            print(json.dumps({"file": file, "source": source, "person": spans}), flush=True)
+        else:
+            print(f"{file}: {source}", *(f"  person from {start} to {end} s" for start, end in spans), sep="\n")
 
     for_each_file(files, judge)

@@ -31,21 +31,24 @@ def detect(
     if plot:
         _check_plot(plot, len(files))
         from .plot import Spectrogram, draw
-    if room:
-        from ..room import Room
+    from ..detectors.models import installed
     from ..pipeline import Pipeline
+    from ..room import profile_file
+    from ..room.learning import Learning
+    from ..room.profile import Profile
+    from ..room.room import Room
     from ..sources.files import Recording
 
-    settings = Settings(model=model)
-    pipeline = Pipeline(settings, Room.fixed(room) if room else None)
+    settings, models = Settings(model=model), installed()
+    profile = profile_file.load(room) if room else Profile()
     pictures = []
 
     def judge(file: str) -> None:
-        pipeline.reset()
+        pipeline = Pipeline(settings, Room(models.default(), Learning(profile)), models.from_paper(model))
         recording, timeline, spectrogram = Recording(file, preset), Timeline(file), Spectrogram() if plot else None
         for block in recording:
-            for reading in pipeline.feed(block.microphones, block.playback):
-                timeline.add(reading.state)
+            for state in pipeline.feed(block.microphones, block.playback):
+                timeline.add(state)
             if spectrogram:
                 spectrogram.feed(block.microphones)
         timeline.seconds, timeline.channels = recording.seconds, recording.channels

@@ -82,9 +82,9 @@ def _microphone(chosen: Config) -> _Findings:
 
 
 def _models() -> _Findings:
-    from .. import detectors
+    from ..detectors.models import installed
 
-    usable = detectors.available()
+    usable = installed().names()
     yield _OK, ", ".join(usable)
     if missing := [model for model in MODELS if model not in usable]:
         yield _NOTE, f"{', '.join(missing)} need YAMNet; set TV_SOUND_YAMNET to its file, or unset it to download it"
@@ -94,10 +94,14 @@ def _processor() -> _Findings:
     import numpy as np
 
     from ..contract import Settings
+    from ..detectors.models import installed
     from ..features import RATE
     from ..pipeline import Pipeline
+    from ..room.learning import Learning
+    from ..room.profile import Profile
+    from ..room.room import Room
 
-    pipeline = Pipeline(Settings())
+    pipeline = Pipeline(Settings(), Room(installed().default(), Learning(Profile())))
     noise = np.random.default_rng(0).normal(0, 0.03, (_TIMED_S * RATE, 2)).astype(np.float32)
     started = time.process_time()
     pipeline.feed(noise)

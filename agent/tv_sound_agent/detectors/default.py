@@ -1,46 +1,99 @@
-"""The default detector: a small encoder and the stillness of the source, YAMNet at times, and a recurrent head."""
+"""The default detector: timbre and stillness, weighed over time, and a second opinion from the thesis's models."""
 
+import math
 from importlib.resources.abc import Traversable
+from typing import NamedTuple
 
 import numpy as np
 
 from ..features import Second
-from . import cues
+from ..signature import Signature
+from . import timbre
 from .network import Network, sigmoid
-from .yamnet import LOGITS, Yamnet
+from .stillness import Stillness
+from .svm import YamnetTv
+from .yamnet import Yamnet
+from .yamnet_lstm import YamnetLstm
 
-EVIDENCE = 6
-"""The encoder's logits: of media, of that one's weight, and that a TV, a person, chores and music are audible."""
-_SURE_LOGIT, _PATIENCE_WHEN_SURE = 3.0, 3
-"""Past a score of 0.95 or 0.05 one second changes little: every other one is skipped, and YAMNet asked less often."""
-_CHANGE_DB = 10.0
-"""A step in level, such as a TV that starts or stops, is never skipped."""
-_NO_EVIDENCE = np.zeros(EVIDENCE, np.float32)
+ENCODER, HEAD = "default-encoder", "default-head"
+
+# The weights of the sum, chosen on simulated validation homes and on real recordings.
+_TIMBRE_WEIGHT = 0.5
+"""The head learns from simulated people, who sound more like a loudspeaker than real ones, so timbre is added again."""
+_TIMBRE_MEMORY = 0.92
+"""What is left of it after a second."""
+_OPINION_WEIGHT = 0.3
+_WITHOUT_YAMNET = -0.8
+"""Log odds in place of the second opinion: about what that gives for a person, so that it is as safe without."""
+_SURE = 4.0
+"""Log odds beyond which YAMNet would not change the verdict, so that it is asked less often."""
+
+_YAMNET_EVERY_S, _YAMNET_WHEN_SURE_S = 4, 10
+_YAMNET_PASSES = 8
+"""`yamnet-tv` averages over about half a minute."""
+_UNDER_PEAK_DB, _PEAK_FALL_DB = 6.0, 1.0
+"""YAMNet waits for a second that is within 6 dB of a peak level, which falls by 1 dB a second."""
+_NO_EVIDENCE = np.zeros(timbre.OUTPUTS, np.float32)
+
+
+class Judgement(NamedTuple):
+    """What the detector makes of the sound so far, and of its last second."""
+
+    logit: float
+    """The log odds of media."""
+    speech: float
+    """The probability that the last second was mostly speech."""
+    chores: float
+    """The probability that it had household sound or live music."""
 
 
 class Default:
-    """Runs with one microphone or more, and with or without YAMNet."""
+    """Judges sound from an unknown place. Runs with one microphone or more, and with or without YAMNet."""
 
-    def __init__(self, weights: Traversable, *, with_yamnet: bool) -> None:
-        self._yamnet = Yamnet(LOGITS) if with_yamnet else None
-        self._encoder, self._head = Network("default-encoder", weights), Network("default-head", weights)
+    def __init__(self, yamnet: Yamnet | None, weights: Traversable) -> None:
+        self._encoder, self._head = Network(ENCODER, weights), Network(HEAD, weights)
+        self._second_opinion = _SecondOpinion(yamnet, weights) if yamnet else None
         self.reset()
 
     def reset(self) -> None:
         """Forget all that was heard."""
         self._head.reset()
-        self._logit = 0.0
-        self._last_dbfs: float | None = None
-        self._listener = cues.Listener(self._yamnet)
+        self._stillness, self._timbre_sum, self._timbre_weight = Stillness(), 0.0, 0.0
+        if self._second_opinion:
+            self._second_opinion.reset()
 
-    def score(self, second: Second) -> float:
-        """Return the head's probability."""
-        sure = abs(self._logit) > _SURE_LOGIT
-        if sure and self._last_dbfs is not None and abs(second.level_dbfs - self._last_dbfs) < _CHANGE_DB:
-            self._last_dbfs = None
-            return sigmoid(self._logit)
-        self._last_dbfs, patience = second.level_dbfs, _PATIENCE_WHEN_SURE if sure else 1
-        bands, context = self._listener.step(second, patience * cues.YAMNET_EVERY_S)
-        evidence = _NO_EVIDENCE if bands is None else self._encoder.run(picture=cues.picture(bands))
-        self._logit = float(self._head.run(evidence=evidence, context=context)[0])
-        return sigmoid(self._logit)
+    def judge(self, second: Second, signature: Signature | None) -> Judgement:
+        """Take the next second and its signature."""
+        evidence = self._encoder.run(log_mel=timbre.log_mel(timbre.band_powers(second))) if signature else _NO_EVIDENCE
+        logit = float(self._head.run(evidence=evidence, stillness=self._stillness.step(signature))[0])
+        weight = sigmoid(evidence[timbre.WEIGHT]) if signature else 0
+        self._timbre_sum = _TIMBRE_MEMORY * self._timbre_sum + weight * float(evidence[timbre.MEDIA])
+        self._timbre_weight = _TIMBRE_MEMORY * self._timbre_weight + weight
+        logit += _TIMBRE_WEIGHT * self._timbre_sum / (self._timbre_weight + 0.3)
+        opinion = self._second_opinion
+        logit += opinion.step(second, signature, sure=abs(logit) > _SURE) if opinion else _WITHOUT_YAMNET
+        return Judgement(logit, sigmoid(evidence[timbre.SPEECH]), sigmoid(evidence[timbre.CHORES]))
+
+
+class _SecondOpinion:
+    """`yamnet-lstm` and `yamnet-tv`, on one pass of YAMNet every few seconds."""
+
+    def __init__(self, yamnet: Yamnet, weights: Traversable) -> None:
+        self._yamnet = yamnet
+        self._models = YamnetLstm(yamnet, ["yamnet-lstm"], weights), YamnetTv(yamnet, weights, _YAMNET_PASSES)
+        self.reset()
+
+    def reset(self) -> None:
+        for model in self._models:
+            model.reset()
+        self._logit, self._peak_dbfs, self._waited_s = 0.0, -math.inf, _YAMNET_WHEN_SURE_S
+
+    def step(self, second: Second, signature: Signature | None, *, sure: bool) -> float:
+        """Return the log odds to add."""
+        self._peak_dbfs = max(self._peak_dbfs - _PEAK_FALL_DB, second.level_dbfs)
+        self._waited_s += 1
+        due = self._waited_s >= (_YAMNET_WHEN_SURE_S if sure else _YAMNET_EVERY_S)
+        if due and signature and signature.audible and second.level_dbfs > self._peak_dbfs - _UNDER_PEAK_DB:
+            output, self._waited_s = self._yamnet.run(second), 0
+            self._logit = _OPINION_WEIGHT * sum(model.logit_from(output) for model in self._models)
+        return self._logit

@@ -1,15 +1,19 @@
 """The Split Long- Short-Term network of Papayiannis et al."""
 
+from collections import deque
 from importlib.resources.abc import Traversable
 
 import numpy as np
 
 from ..features import RATE, Floats, Second, frames, mel_filters, power, stft
-from .network import Network, sigmoid
+from .network import Network
 
 VARIANTS = {"slst": ("first", "second"), "slst-xcorr": ("first", "correlation"), "slst-mono": ("first",)}
 """Each variant's inputs."""
+UTTERANCE_S = 5
+"""The network is trained on utterances of this length, so its state starts afresh as often."""
 _FRAME, _HOP, _MOST_LAG = 400, 160, 3
+"""In samples, from the paper."""
 
 
 def inputs(second: Second, names: tuple[str, ...]) -> dict[str, Floats]:
@@ -35,11 +39,17 @@ class Slst:
     def __init__(self, name: str, weights: Traversable) -> None:
         self._names = VARIANTS[name]
         self._network = Network(name, weights)
+        self.reset()
 
-    def score(self, second: Second) -> float:
-        """Return the network's probability."""
-        return sigmoid(self._network.run(**inputs(second, self._names))[0])
+    def logit(self, second: Second) -> float:
+        """Take the next second, and return the mean log odds of media over the last two utterances' time."""
+        if self._heard_s % UTTERANCE_S == 0:
+            self._network.reset()
+        self._heard_s += 1
+        self._logits.append(float(self._network.run(**inputs(second, self._names))[0]))
+        return sum(self._logits) / len(self._logits)
 
     def reset(self) -> None:
         """Forget all that was heard."""
-        self._network.reset()
+        self._heard_s = 0
+        self._logits: deque[float] = deque(maxlen=2 * UTTERANCE_S)

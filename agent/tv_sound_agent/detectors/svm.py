@@ -1,19 +1,20 @@
 """The thesis's two detectors that reduce the last 30 s to one number, and classify that with an RBF SVM."""
 
-from abc import ABC, abstractmethod
 from collections import deque
+from functools import cache
 from importlib.resources.abc import Traversable
 
 import numpy as np
 
 from ..features import LEAD_IN, RATE, Floats, Second, power, stft
-from .network import manifest, sigmoid
-from .yamnet import LOGITS, RADIO, TELEVISION, Yamnet
+from .network import manifest
+from .yamnet import Yamnet, YamnetOutput
 
 MEMORY_S = 30
 _WINDOW, _FFT_SIZE = RATE // 10, 4096
 _LOW, _SUB_BASS_TOP, _TOP = np.searchsorted(np.fft.rfftfreq(_FFT_SIZE, 1 / RATE), [20, 80, 250])
 _MOST_SKEWNESS = 1.0
+"""The thesis drops outliers by skewness, and gives no limit. This one is ours."""
 
 
 def energy_balances(second: Second) -> Floats:
@@ -40,44 +41,55 @@ def log_mean_tv_score(logits: Floats) -> float:
     return float(np.log(np.sum(1 / (1 + np.exp(-logits.astype(float)))) / len(logits)))
 
 
-class _SvmDetector(ABC):
+class Svm:
+    """An RBF SVM on one number."""
+
     def __init__(self, name: str, weights: Traversable) -> None:
         self._svm = {key: np.asarray(value) for key, value in manifest(name, weights)["svm"].items()}
+
+    def logit(self, value: float) -> float:
+        """Return the margin, scaled to the log odds of media."""
+        svm = self._svm
+        distances = svm["vectors"] - np.clip(value, *svm["range"])
+        return float(svm["weights"] @ np.exp(-svm["gamma"] * distances**2) + svm["bias"])
+
+
+load_svm = cache(Svm)
+
+
+class EnergyBalance:
+    """`ebm`: a loudspeaker over-excites the sub-bass."""
+
+    def __init__(self, weights: Traversable) -> None:
+        self._svm = load_svm("ebm", weights)
         self._recent: deque[Floats] = deque(maxlen=MEMORY_S)
 
-    @abstractmethod
-    def _measure(self, second: Second) -> float:
-        """Remember a second, and return the number to classify."""
-
-    def score(self, second: Second) -> float:
-        """Return the SVM's margin as a probability."""
-        svm = self._svm
-        value = np.clip(self._measure(second), *svm["range"])
-        return sigmoid(float(svm["weights"] @ np.exp(-svm["gamma"] * (svm["vectors"] - value) ** 2) + svm["bias"]))
+    def logit(self, second: Second) -> float:
+        """Take the next second, and return the log odds of media."""
+        self._recent.append(energy_balances(second))
+        return self._svm.logit(median_without_outliers(np.array(self._recent)))
 
     def reset(self) -> None:
         """Forget all that was heard."""
         self._recent.clear()
 
 
-class EnergyBalance(_SvmDetector):
-    """A loudspeaker over-excites the sub-bass."""
+class YamnetTv:
+    """`yamnet-tv`: YAMNet's own Television and Radio classes."""
 
-    def __init__(self, weights: Traversable) -> None:
-        super().__init__("ebm", weights)
+    def __init__(self, yamnet: Yamnet, weights: Traversable, passes: int = MEMORY_S) -> None:
+        self._yamnet, self._svm = yamnet, load_svm("yamnet-tv", weights)
+        self._recent: deque[Floats] = deque(maxlen=passes)
 
-    def _measure(self, second: Second) -> float:
-        self._recent.append(energy_balances(second))
-        return median_without_outliers(np.array(self._recent))
+    def logit(self, second: Second) -> float:
+        """Take the next second, and return the log odds of media."""
+        return self.logit_from(self._yamnet.run(second))
 
+    def logit_from(self, output: YamnetOutput) -> float:
+        """Do the same from a pass of YAMNet that was already made."""
+        self._recent.append(output.tv_logits)
+        return self._svm.logit(log_mean_tv_score(np.array(self._recent)))
 
-class YamnetTv(_SvmDetector):
-    """YAMNet's own Television and Radio classes."""
-
-    def __init__(self, weights: Traversable) -> None:
-        self._yamnet = Yamnet(LOGITS)
-        super().__init__("yamnet-tv", weights)
-
-    def _measure(self, second: Second) -> float:
-        self._recent.append(self._yamnet.hear(second)[[TELEVISION, RADIO]])
-        return log_mean_tv_score(np.array(self._recent))
+    def reset(self) -> None:
+        """Forget all that was heard."""
+        self._recent.clear()

@@ -1,5 +1,1 @@
-"""Learns where the loudspeakers of one room stand, and tells them from people."""
-
-from .room import Room
-
-__all__ = ["Room"]
+"""Learns where the loudspeakers of one room stand, and recognises them by their place."""

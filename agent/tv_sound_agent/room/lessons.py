@@ -1,21 +1,21 @@
-"""Gathers examples: for a while after a button is pressed, and without end from a linked entity."""
+"""Learning when the user says what is heard: the TV, or not the TV."""
 
-from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from weakref import WeakKeyDictionary
+from typing import NamedTuple
 
-from ..contract import REFERENCE_STALE_S, RoomPhase
-from . import teaching
-from .profile import Profile, Source
-from .signature import Example
+from ..contract import LessonOutcome, RoomPhase
+from .observations import Observation, Stretch
+from .profile import UNCHANGED, Profile, similarity
 
+_LEAST_S = 12
+"""Audible seconds below which nothing is learned."""
 _LONGEST_S = 180
-_WANTED_S = {RoomPhase.LEARNING_TV: 120, RoomPhase.LEARNING_NOT_TV: 60}
-_REST_S, _SHORT_REST_S = 900, 120
-"""Between two looks at the TV, once it is known and until then. They bound the CPU time and the writes to disk."""
-_MOST_DOUBT = 2400
-"""Seconds of playing with the entity off. An entity may be wrong for half an hour."""
-_CLEARLY_LIVE = 0.2
+_WANTED_S = {RoomPhase.LEARNING_TV: 90, RoomPhase.LEARNING_NOT_TV: 60}
+_LEAST_STILLNESS, _SURE_STILLNESS = 0.3, 0.8
+"""Under the first there is no one place. Over the second it is a loudspeaker, whatever it sounds like."""
+_LEAST_LOGIT = -2.0
+"""Between the two, the median log odds from the default detector decide."""
 
 
 @dataclass
@@ -23,75 +23,45 @@ class Lesson:
     """Listens until it has enough audible seconds, or for three minutes."""
 
     phase: RoomPhase
-    examples: list[Example] = field(default_factory=list)
-    _elapsed_s: int = 0
-
-    def add(self, example: Example | None) -> None:
-        """Take the next second."""
-        self._elapsed_s += 1
-        if example and example.audible:
-            self.examples.append(example)
+    observations: list[Observation] = field(default_factory=list)
+    elapsed_s: int = 0
 
     @property
     def progress(self) -> float:
         """From 0 to 1."""
-        return max(self._elapsed_s / _LONGEST_S, len(self.examples) / _WANTED_S[self.phase])
+        return max(self.elapsed_s / _LONGEST_S, len(self.observations) / _WANTED_S[self.phase])
 
 
-class Link:
-    """Learns from an entity's state, which is wrong for long stretches: a TV is on but muted while people talk."""
+class Result(NamedTuple):
+    """How a lesson ended, and the profile to go on with."""
 
-    def __init__(self) -> None:
-        self._on = False
-        self._fresh_s = self._rest_s = 0
-        self._tv: list[Example] = []
-        self._not_tv: deque[Example] = deque(maxlen=_WANTED_S[RoomPhase.LEARNING_TV])
-        self._off_s = 0
-        self._doubts: WeakKeyDictionary[Source, int] = WeakKeyDictionary()
+    outcome: LessonOutcome
+    profile: Profile
 
-    def report(self, *, on: bool) -> None:
-        """Take the entity's state, which holds until it goes stale."""
-        if not on:
-            self._tv.clear()
-        self._on, self._fresh_s = on, REFERENCE_STALE_S
 
-    @property
-    def reporting(self) -> bool:
-        """Whether the entity's state is known."""
-        return self._fresh_s > 0
+def teach_tv(profile: Profile, observations: Sequence[Observation], *, insist: bool) -> Result:
+    """Add the loudspeaker that was heard, or update it. To insist is to say that it is one, whatever it sounds like."""
+    if len(observations) < _LEAST_S:
+        return Result(LessonOutcome.TOO_QUIET, profile)
+    stretch = Stretch(observations)
+    known = profile.place_of(stretch.mean)
+    if stretch.stillness < _LEAST_STILLNESS or not (known or insist or _is_loudspeaker(stretch)):
+        return Result(LessonOutcome.NOT_A_LOUDSPEAKER, profile)
+    place = stretch.place(known, taught=True)
+    unchanged = known and similarity(known.ripple, place.ripple) > UNCHANGED
+    return Result(LessonOutcome.ALREADY_KNOWN if unchanged else LessonOutcome.LEARNED, profile.with_place(place))
 
-    @property
-    def wants_tv(self) -> bool:
-        """Whether the next second would be kept as an example of the TV."""
-        return self._on and self.reporting and not self._rest_s
 
-    def step(self, profile: Profile, example: Example | None, heard: Source | None, *, lost: bool) -> Profile:
-        """Take the next second and the source that it came from; return the profile, which seldom is a new one."""
-        if not self.reporting:
-            return profile
-        wanted = self.wants_tv
-        self._fresh_s -= 1
-        self._rest_s = min(max(0, self._rest_s - 1), _SHORT_REST_S if lost else _REST_S)
-        if not (example and example.audible):
-            return profile
-        if heard and heard.linked and self._doubt(heard, example) > _MOST_DOUBT:
-            return teaching.dismiss(profile, heard)
-        if wanted:
-            self._tv.append(example)
-        elif not self._on and not heard:
-            # One second in five, so that the examples span several talkers.
-            self._off_s += 1
-            if self._off_s % 5 == 0:
-                self._not_tv.append(example)
-        if len(self._tv) < _WANTED_S[RoomPhase.LEARNING_TV]:
-            return profile
-        tv, self._tv = self._tv, []
-        outcome = teaching.teach_tv(profile, tv, self._not_tv, teaching.LINK)
-        self._rest_s = _SHORT_REST_S if outcome.phase is RoomPhase.NOT_A_LOUDSPEAKER else _REST_S
-        return outcome.profile
+def teach_not_tv(profile: Profile, observations: Sequence[Observation], *, insist: bool) -> Result:
+    """Mark what was heard as not the TV. If that is a loudspeaker it may be a slip, so the user has to insist."""
+    if len(observations) < _LEAST_S:
+        return Result(LessonOutcome.TOO_QUIET, profile)
+    stretch = Stretch(observations)
+    known = profile.place_of(stretch.mean)
+    if not insist and (known or _is_loudspeaker(stretch)):
+        return Result(LessonOutcome.TV_WAS_PLAYING, profile)
+    return Result(LessonOutcome.REMOVED if known else LessonOutcome.NOTED, profile.with_background(stretch.mean))
 
-    def _doubt(self, source: Source, example: Example) -> int:
-        """Count against a source the time that it plays with the entity off, and more if it sounds like a person."""
-        step = -1 if self._on else 4 if example.general < _CLEARLY_LIVE else 1
-        self._doubts[source] = max(0, self._doubts.get(source, 0) + step)
-        return self._doubts[source]
+
+def _is_loudspeaker(stretch: Stretch) -> bool:
+    return stretch.stillness > (_LEAST_STILLNESS if stretch.judgement.logit > _LEAST_LOGIT else _SURE_STILLNESS)

@@ -1,67 +1,119 @@
 """All that is known of a room. It is statistics over minutes, from which no sound can be recovered."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
-import numpy as np
-
+from .. import spectra
 from ..features import Floats
-from . import bins
-from .signature import FIRST_BIN
+from ..signature import FIRST_BIN, correlation
+from .operating_point import OperatingPoint
 
-MOST_SOURCES, MOST_BACKGROUNDS = 4, 6
-_LEAST_S_TO_ATTRIBUTE = 25
+MOST_TAUGHT, MOST_PLACES, MOST_BACKGROUNDS = 4, 8, 6
+SAME_PLACE = 0.5
+"""The least `correlation` of two mean ripples of one place. Different real loudspeakers give 0.27 at most."""
+UNCHANGED = 0.8
+"""Below this, a known loudspeaker or the satellite has been nudged, and the old estimate is of no use."""
+_LEAST_ONSETS = 8.0
+"""The mean weight of a bin's onsets with which a single word can be judged. A second of TV adds about 0.5."""
+_HALF_LIFE_S = 2 * 86_400
+_FORGOTTEN_USE_S = 1.0
+"""A place that played for two minutes falls under this in two weeks, and one that played every evening in a month."""
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
-    """One loudspeaker at its place."""
+class Place:
+    """Where one loudspeaker stands, as the microphones hear it."""
 
-    signature: Floats
-    """(1 or 4, signature.BINS), the mean of its examples' signatures."""
+    ripple: Floats
+    """(1 or 4, signature.BINS), the mean of its signatures."""
     bearings: Floats
-    """(4, onsets.BINS), the sum of its examples' bearings; zeros with one microphone."""
+    """(4, bearings.BINS), the sum of its `bearings.summary`; zeros with one microphone."""
     seconds: int
+    """How much sound it was estimated from."""
     strength: float
-    """Its usual likeness to a second of its own that it was not learned from."""
-    linked: bool
-    """Whether it was learned from a linked entity, which may then unlearn it."""
-
-    @property
-    def least_threshold(self) -> float:
-        """A likeness that other places seldom reach."""
-        return 2.8 if len(self.signature) == 1 else 4.2
-
-    @property
-    def threshold(self) -> float:
-        """The likeness above which a second in a lesson is taken for this source."""
-        return max(self.least_threshold, 0.4 * self.strength)
+    """Its usual `likeness` to a second of its own that it was not estimated from."""
+    taught: bool
+    """Whether the user taught it. Then only the user removes it."""
+    use_s: float
+    """How long it has played, with a half-life of two days."""
 
     @property
     def can_attribute(self) -> bool:
         """Whether its bearings are known well enough to judge a single word."""
-        return self.seconds >= _LEAST_S_TO_ATTRIBUTE and bool(self.bearings.any())
+        return bool(self.bearings[0].mean() >= _LEAST_ONSETS)
 
 
 @dataclass(frozen=True, eq=False)
 class Profile:
-    """The sources of a room, and the signatures of the room without them, both with the oldest first."""
+    """The places of the loudspeakers, and what the user marked as not the TV, both with the oldest first."""
 
-    microphones: int = 1
-    sources: tuple[Source, ...] = ()
+    places: tuple[Place, ...] = ()
     backgrounds: tuple[Floats, ...] = ()
+    """Mean ripples."""
+    operating_points: Mapping[str, OperatingPoint] = field(default_factory=dict)
+    """By the name of a model from the papers."""
 
     @property
-    def can_attribute(self) -> bool:
-        """Whether "who spoke" can have an answer."""
-        return any(source.can_attribute for source in self.sources)
+    def bearings(self) -> list[Floats]:
+        """Those of the places for which it can be told who spoke."""
+        return [place.bearings for place in self.places if place.can_attribute]
 
-    @cached_property
-    def patterns(self) -> Floats:
-        """(sources x stretches, values): each source's signature, less all that it shares with a background."""
-        patterns = np.vstack([bins.stretched(source.signature, FIRST_BIN) for source in self.sources])
-        patterns = patterns.reshape(len(patterns), -1)
-        for background in self.backgrounds:
-            unit = background.ravel() / (np.linalg.norm(background) + bins.TINY)
-            patterns -= np.outer(np.maximum(patterns @ unit, 0), unit)
-        return patterns
+    def place_of(self, ripple: Floats) -> Place | None:
+        """Return the known place that a mean ripple comes from."""
+        best = max(self.places, key=lambda place: similarity(place.ripple, ripple), default=None)
+        return best if best and similarity(best.ripple, ripple) > SAME_PLACE else None
+
+    def is_background(self, ripple: Floats) -> bool:
+        """Tell whether the user marked this place as not the TV."""
+        return any(similarity(background, ripple) > SAME_PLACE for background in self.backgrounds)
+
+    def with_place(self, new: Place) -> "Profile":
+        """Add a place, or update the one that it is. If there are too many, the least used goes, but no taught one."""
+        known = self.place_of(new.ripple)
+        places = [place for place in self.places if place is not known]
+        new = _merged(known, new) if known else new
+        if len(taught := [place for place in places if place.taught]) + new.taught > MOST_TAUGHT:
+            places[places.index(taught[0])] = replace(taught[0], taught=False)
+        if len(places) >= MOST_PLACES:
+            places.remove(min(places, key=lambda place: (place.taught, place.use_s)))
+        backgrounds = self._other_backgrounds(new.ripple) if new.taught else self.backgrounds
+        return replace(self, places=(*places, new), backgrounds=backgrounds)
+
+    def with_background(self, ripple: Floats) -> "Profile":
+        """Mark a place as not the TV, and remove the loudspeaker that was known there."""
+        known = self.place_of(ripple)
+        return replace(
+            self,
+            places=tuple(place for place in self.places if place is not known),
+            backgrounds=(*self._other_backgrounds(ripple), ripple)[-MOST_BACKGROUNDS:],
+        )
+
+    def aged(self, seconds: int, played_s: Mapping[Place, int]) -> "Profile":
+        """Let time pass, in which some places played. One that is no longer heard is dropped."""
+        left = 0.5 ** (seconds / _HALF_LIFE_S)
+        places = (replace(place, use_s=left * place.use_s + played_s.get(place, 0)) for place in self.places)
+        return replace(self, places=tuple(place for place in places if place.taught or place.use_s > _FORGOTTEN_USE_S))
+
+    def _other_backgrounds(self, ripple: Floats) -> tuple[Floats, ...]:
+        return tuple(other for other in self.backgrounds if similarity(other, ripple) < SAME_PLACE)
+
+
+def similarity(stored: Floats, ripple: Floats) -> float:
+    """Return the `correlation` of two mean ripples at the temperature that fits best, or 0 for other microphones."""
+    if stored.shape != ripple.shape:
+        return 0.0
+    return max(correlation(each, ripple) for each in spectra.stretched(stored, FIRST_BIN))
+
+
+def _merged(old: Place, new: Place) -> Place:
+    """Let the old estimate count for twice the new at most, so that the place follows a drift."""
+    old_s = min(old.seconds, 2 * new.seconds) if correlation(old.ripple, new.ripple) > UNCHANGED else 0
+    share = old_s / (old_s + new.seconds)
+    return Place(
+        share * old.ripple + (1 - share) * new.ripple,
+        old.bearings * (old_s / old.seconds) + new.bearings,
+        old_s + new.seconds,
+        share * old.strength + (1 - share) * new.strength,
+        old.taught or new.taught,
+        max(old.use_s, new.use_s),
+    )

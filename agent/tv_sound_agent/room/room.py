@@ -1,160 +1,125 @@
-"""The room as the pipeline and Home Assistant see it: a profile, its lessons and its status."""
+"""Scores sound by its place first, and by the default detector where the place is unknown."""
 
-import logging
 from collections import deque
-from pathlib import Path
 
-from ..contract import Action, RoomPhase, RoomStatus, WakeOrigin
+from ..contract import RoomPhase, RoomStatus
+from ..detectors.default import Default, Judgement
+from ..detectors.network import sigmoid
 from ..features import Second
-from . import store, teaching
-from .attribution import RecentSound
-from .examples import Examples, same_source
-from .lessons import Lesson, Link
-from .profile import Profile
-from .signature import Ear, Example
+from ..signature import SignatureExtractor
+from .learning import Learning
+from .observations import observe
+from .operating_point import OperatingPoint
+from .prior import Prior
 from .tracker import Tracker
 
-_LOGGER = logging.getLogger(__name__)
+_SKIPPED_S = 2
+"""While a known place plays alone, so many seconds are skipped for each that is heard."""
+_CHANGE_DB = 10.0
+"""A step in level, as when the TV stops, is never skipped."""
+_FORGET_AFTER_S = 8
+"""Seconds without the detector, after which it starts afresh, so that old evidence cannot meet a new voice."""
+_SURE_LOGIT = 3.0
 _STEADY_COUNT_S = 5
-_PROGRESS_STEP = 5
-_LESSONS = {Action.TEACH_TV: RoomPhase.LEARNING_TV, Action.TEACH_NOT_TV: RoomPhase.LEARNING_NOT_TV}
-_FAULTS = {
-    RoomPhase.MOVED: "a loudspeaker plays from a place that the room profile does not know",
-    RoomPhase.CHANNELS_CHANGED: "the room profile was made with another number of microphones",
-}
+"""Audible seconds for which another number of microphones must last."""
+_MOVED_AFTER_S = 30
+_PROGRESS_STEP_PERCENT = 5
 
 
 class Room:
-    """Sharpens the general detector's score, and learns when it is told what it hears."""
+    """Follows one stream, and hands what it hears to the learning."""
 
-    ACTIONS = frozenset({*_LESSONS, Action.REFERENCE_ON, Action.REFERENCE_OFF, Action.FORGET_ROOM})
-
-    def __init__(self, profile: Profile | None = None, path: Path | None = None) -> None:
-        """Start from a profile, and save each later one to `path` if there is one."""
-        self.profile = profile or Profile()
-        self.recent = RecentSound()
-        self._path = path
-        self._outcome: RoomPhase | None = None
-        self._fault: RoomPhase | None = None
-        self._link = Link()
-        self._lesson: Lesson | None = None
-        self._not_tv: list[Example] = []
-        self._refused: Examples | None = None
-        self.reset()
-
-    @classmethod
-    def fixed(cls, path: Path) -> "Room":
-        """Return the room of a file that is only read. Raises `ProfileError`."""
-        return cls(store.load(path))
-
-    @classmethod
-    def kept_in(cls, path: Path) -> "Room":
-        """Return the room of the agent's own file, which may be missing or damaged."""
-        profile, damaged = None, False
-        try:
-            profile, damaged = store.load_or_set_aside(path)
-        except store.ProfileError as error:
-            _LOGGER.warning("Going on without it: %s", error)
-        room = cls(profile, path)
-        room._outcome = RoomPhase.DAMAGED if damaged else None
-        return room
+    def __init__(self, detector: Default, learning: Learning) -> None:
+        self.learning = learning
+        self._detector, self._signatures, self._tracker = detector, SignatureExtractor(), Tracker()
+        self._logit = self._agreement = self._heard_dbfs = 0.0
+        self._skipped_s = self._unjudged_s = self._unknown_place_s = 0
+        self._prior, self._moved = Prior(), False
+        self._counts: deque[int] = deque(maxlen=_STEADY_COUNT_S)
+        self.microphones: int | None = None
+        """1, or 2 for a pair or more. None until sound has been heard."""
 
     @property
     def status(self) -> RoomStatus:
         """What to tell Home Assistant."""
-        phase, percent = (RoomPhase.LEARNED, 100) if self.profile.sources else (RoomPhase.NOT_LEARNED, 0)
-        phase = self._outcome or self._fault or phase
-        if self._lesson:
-            phase, percent = self._lesson.phase, int(100 * self._lesson.progress / _PROGRESS_STEP) * _PROGRESS_STEP
-        can_attribute = self.profile.can_attribute and not self._fault
-        return RoomStatus(phase, percent, len(self.profile.sources), self._microphones, can_attribute)
-
-    def reset(self) -> None:
-        """Forget all sound, as before another file."""
-        self.recent.clear()
-        self._ear = Ear()
-        self._microphones = self.profile.microphones
-        self._counts: deque[int] = deque(maxlen=_STEADY_COUNT_S)
-        self._track_afresh()
-
-    def obey(self, action: Action) -> None:
-        """Carry out one of `ACTIONS`."""
-        if action in _LESSONS:
-            self._lesson = Lesson(_LESSONS[action])
-        elif action is Action.FORGET_ROOM:
-            self._lesson, self._link, self._not_tv, self._refused = None, Link(), [], None
-            self._adopt(Profile(self._microphones))
+        learning, profile = self.learning, self.learning.profile
+        microphones = self.microphones or max((min(len(place.ripple), 2) for place in profile.places), default=1)
+        places = sum(min(len(place.ripple), 2) == microphones for place in profile.places)
+        if places:
+            phase = RoomPhase.MOVED if self._moved else RoomPhase.LEARNED
+        elif profile.places:
+            phase = RoomPhase.CHANNELS_CHANGED
         else:
-            self._link.report(on=action is Action.REFERENCE_ON)
+            phase = RoomPhase.DAMAGED if learning.damaged else RoomPhase.NOT_LEARNED
+        ready = phase is RoomPhase.LEARNED and microphones > 1 and bool(profile.bearings)
+        percent = 100 * bool(places)
+        if lesson := learning.lesson:
+            phase, percent = lesson.phase, int(100 * lesson.progress // _PROGRESS_STEP_PERCENT) * _PROGRESS_STEP_PERCENT
+        return RoomStatus(
+            phase, percent, places, microphones, ready, learning.last_lesson, bool(learning.before_lesson)
+        )
 
-    def who_spoke(self) -> WakeOrigin:
-        """Tell who said the wake word that has just ended."""
-        return WakeOrigin.UNKNOWN if self._fault else self.recent.who_spoke(self.profile)
+    def hear(self, second: Second) -> float:
+        """Take the next second, and return the log odds of media."""
+        tracker, learning = self._tracker, self.learning
+        steady = abs(second.level_dbfs - self._heard_dbfs) < _CHANGE_DB and self._skipped_s < _SKIPPED_S
+        if steady and tracker.alone and not learning.wants_sound(from_known_place=True):
+            self._skipped_s += 1
+            self._skip_detector()
+            learning.step(None, tracker.heard)
+            return self._logit
+        self._skipped_s, self._heard_dbfs = 0, second.level_dbfs
+        signature = self._signatures.extract(second)
+        tracker.step(learning.profile, signature, self._agreement)
+        judgement: Judgement | None = None
+        if tracker.alone and not learning.lesson:
+            self._skip_detector()
+        else:
+            judgement, self._unjudged_s = self._detector.judge(second, signature), 0
+            self._agreement = sigmoid(judgement.logit)
+        self._logit = tracker.combine(
+            judgement.logit if judgement else 0, self._prior.logit(learned=bool(learning.profile.places))
+        )
+        self._watch_for_move()
+        observation = None
+        if signature and signature.audible:
+            self._prior.step(self._logit)
+            self._count_microphones(min(len(second.samples), 2))
+            if learning.wants_sound(from_known_place=tracker.alone):
+                observation = observe(second, signature, judgement, with_bearings=learning.wants_bearings)
+        learning.step(observation, tracker.heard)
+        return self._logit
 
-    def count(self, microphones: int) -> None:
-        """Take the number of working microphones in the next second. A brief change is ignored."""
-        self._counts.append(microphones)
+    def hear_nothing(self) -> None:
+        """Let a second pass that is not to be judged."""
+        self._logit = -_SURE_LOGIT
+        self._skip_detector()
+        self._tracker.step(self.learning.profile, None, 0)
+        self._watch_for_move()
+        self.learning.step(None, None)
+
+    def adjust(self, model: str, logit: float) -> float:
+        """Return what a model's log odds for the second just heard mean in this room, and learn from them."""
+        point = self.learning.operating_points.get(model, OperatingPoint())
+        if self._tracker.heard or self._logit < -_SURE_LOGIT:
+            self.learning.operating_points[model] = point.with_second(logit, tv=bool(self._tracker.heard))
+        return self._tracker.combine(point.apply(logit))
+
+    def _skip_detector(self) -> None:
+        self._unjudged_s += 1
+        if self._unjudged_s == _FORGET_AFTER_S:
+            self._detector.reset()
+            self._prior.end_of_sound()
+
+    def _watch_for_move(self) -> None:
+        """Notice a loudspeaker that keeps playing from an unknown place."""
+        unknown_place = self._logit > 0 > self._tracker.evidence
+        step = 1 if unknown_place else -5 if self._tracker.heard else -1
+        self._unknown_place_s = min(max(self._unknown_place_s + step, 0), _MOVED_AFTER_S)
+        if self._unknown_place_s in (0, _MOVED_AFTER_S):
+            self._moved = bool(self._unknown_place_s)
+
+    def _count_microphones(self, count: int) -> None:
+        self._counts.append(count)
         if len(set(self._counts)) == 1:
-            self._microphones = microphones
-
-    def hear(self, second: Second, general: float) -> float:
-        """Take the next second with the general detector's score, and return the score in this room."""
-        for_teaching = bool(self._lesson) or self._link.wants_tv
-        wanted = for_teaching or self._tracker or self._link.reporting
-        return self.take(self._ear.listen(second, general, for_teaching=for_teaching) if wanted else None, general)
-
-    def take(self, example: Example | None, general: float = 0.0) -> float:
-        """Do as `hear` does, from the second's example; None stands for a second with nothing to hear."""
-        score, heard = general, None
-        if self._tracker:
-            fits = (example.microphones if example else self._microphones) == self.profile.microphones
-            tracked = self._tracker.step(example if fits else None, general)
-            score = tracked if fits else general
-            heard = None if self._tracker.heard is None else self.profile.sources[self._tracker.heard]
-            self._note_fault(moved=self._tracker.moved)
-        if self._lesson:
-            self._lesson.add(example)
-            if self._lesson.progress >= 1:
-                self._finish(self._lesson)
-        elif (profile := self._link.step(self.profile, example, heard, lost=bool(self._fault))) is not self.profile:
-            self._adopt(profile)
-        return score
-
-    def _note_fault(self, *, moved: bool) -> None:
-        changed = self._microphones != self.profile.microphones
-        fault = RoomPhase.CHANNELS_CHANGED if changed else RoomPhase.MOVED if moved else None
-        if fault is self._fault:
-            return
-        if fault:
-            _LOGGER.warning("Using the general detector alone: %s. If that lasts, teach the room again", _FAULTS[fault])
-        else:
-            _LOGGER.info("The room profile fits again")
-        self._fault, self._outcome = fault, None
-
-    def _finish(self, lesson: Lesson) -> None:
-        if lesson.phase is RoomPhase.LEARNING_TV:
-            heard = Examples(lesson.examples, self._microphones)
-            teacher = teaching.INSISTENT_USER if self._refused and same_source(heard, self._refused) else teaching.USER
-            outcome = teaching.teach_tv(self.profile, lesson.examples, self._not_tv, teacher)
-            self._refused = heard if outcome.phase is RoomPhase.NOT_A_LOUDSPEAKER else None
-            if outcome.phase is RoomPhase.LEARNED:
-                self._not_tv = []
-        else:
-            outcome, self._not_tv = teaching.teach_not_tv(self.profile, lesson.examples), lesson.examples
-        _LOGGER.info("The lesson ended: %s", outcome.phase)
-        if outcome.profile is not self.profile:
-            self._adopt(outcome.profile)
-        self._lesson, self._outcome = None, outcome.phase
-
-    def _adopt(self, profile: Profile) -> None:
-        self.profile, self._outcome = profile, None
-        self._track_afresh()
-        try:
-            if self._path:
-                store.save(self._path, profile)
-        except store.ProfileError as error:
-            _LOGGER.warning("%s. It holds until the agent stops", error)
-
-    def _track_afresh(self) -> None:
-        self._tracker = Tracker(self.profile) if self.profile.sources else None
-        self._fault = None
+            self.microphones = count

@@ -1,95 +1,109 @@
-"""Weighs each second's place beside the general detector's score, and notices when the profile no longer fits."""
-
-import math
+"""Gathers, second by second, the evidence that sound comes from a known place."""
 
 import numpy as np
 
-from ..detectors.network import sigmoid
+from .. import spectra
 from ..features import Floats
-from .bins import STRETCHES
-from .profile import Profile
-from .signature import SAME_PLACE, Example, correlation, likeness
+from ..signature import BAND_BINS, FIRST_BIN, Signature, likeness
+from ..spectra import STRETCHES, TINY
+from .profile import Place, Profile
+
+# Log odds.
+_MOST_FOR, _MOST_AGAINST = 8.0, 1.0
+"""A known place overrules the default detector. An unknown one only makes it more careful."""
+_CLEAR = 4.0
+_MOST_FALL = 2.5
+"""In one second, so that talk in a pause of the TV does not turn the sensor off."""
+_MOST_DETECTOR = 5.0
+"""What a detector counts for beside a place that is clearly heard."""
 
 _MEMORY = 0.85
 """A second's share of the evidence before it. A pause of 5 s leaves enough to hold the sensor on."""
-_MOST_EVIDENCE, _CLEAR_EVIDENCE, _MOST_GENERAL = 8.0, 4.0, 5.0
-"""Log odds. A place that is clearly heard overrules the general detector."""
-_MOST_FALL = 2.5
-"""In one second, so that talk in a pause of the TV does not turn the sensor off."""
+_LEAST_LIKENESS = {1: 2.8, 4: 4.2}
+"""By the rows of a signature: a likeness that other places seldom reach."""
 _DISTINCT_SHARE, _AIDED_SHARE = 0.55, 0.25
-"""Of a source's strength, without and with the general detector: a chair heard in the lesson matches a little."""
+"""Of a place's strength, without and with the default detector's agreement: a nearby chair matches a little."""
 _FAINT_SHARE, _FAINT_FOR_S = 0.7, 12
-"""Of the least threshold. Under loud talk a TV matches faintly, which counts for a while after a distinct match."""
-_LIVELY = 0.4
-_SURE_GENERAL, _STEADY_SHARE = 0.5, 0.55
-_MOVED_AFTER_S, _BACK_AFTER_S = 30, 5
+"""Of the least likeness. Under loud talk a TV matches faintly, which counts for a while after a distinct match."""
+_FULL_ACTIVITY = 0.4
+"""A second with less activity says less against a place."""
+_STRETCH_MEMORY = 0.95
 
 
 class Tracker:
-    """Follows one stream with one profile, which has a source at least."""
+    """Follows one stream."""
 
-    def __init__(self, profile: Profile) -> None:
-        self._profile = profile
-        self._leaning = np.zeros((len(profile.sources), len(STRETCHES)), np.float32)
-        self._evidence = 0.0
-        self._stranger: Floats = np.zeros_like(profile.sources[0].signature)
-        self._strange_s = self._known_s = self._trusting_s = 0
-        self.moved = False
-        """Whether a loudspeaker plays from an unknown place, and no known one has played since."""
-        self.heard: int | None = None
-        """The index of the source that the last second clearly came from."""
+    def __init__(self) -> None:
+        self._profile, self._rows = Profile(), 0
+        self._places: list[Place] = []
+        self._faint_counts_s = 0
+        self.evidence = 0.0
+        """The log odds that a known place is playing."""
+        self.heard: Place | None = None
+        """The place that the last second clearly came from."""
+        self.alone = False
+        """Whether that second fits it so well that the networks have nothing to add."""
+        self.in_background = False
+        """Whether the sound of late clearly came from a place that the user marked as not the TV."""
 
-    def step(self, example: Example | None, general: float) -> float:
-        """Take the next second, and return the probability of media."""
-        self._evidence *= _MEMORY
-        self._trusting_s = max(0, self._trusting_s - 1)
-        self.heard = None
-        if example:
-            self._weigh(example)
-        evidence = max(self._evidence, 0) if self.moved else self._evidence
-        odds = math.log((general + 1e-6) / (1 - general + 1e-6))
-        # The score leaves the general one smoothly, and equals it when the place says nothing.
-        limit = _MOST_GENERAL + max(0.0, _MOST_EVIDENCE - 2 * abs(evidence))
-        return sigmoid(evidence + min(max(odds, -limit), limit))
+    def step(self, profile: Profile, signature: Signature | None, agreement: float) -> None:
+        """Take the next second, and the default detector's last probability of media."""
+        self.evidence *= _MEMORY
+        self._faint_counts_s = max(0, self._faint_counts_s - 1)
+        self.heard, self.alone = None, False
+        if signature:
+            if profile is not self._profile or len(signature.ripple) != self._rows:
+                self._prepare(profile, len(signature.ripple))
+            if self._patterns.size:
+                self._weigh(signature, agreement)
 
-    def _weigh(self, example: Example) -> None:
-        index, score = self._best_match(example)
-        source = self._profile.sources[index]
-        share = _DISTINCT_SHARE + (_AIDED_SHARE - _DISTINCT_SHARE) * example.general
-        distinct, faint = max(source.least_threshold, share * source.strength), _FAINT_SHARE * source.least_threshold
-        if score < faint:
-            step = max((score - faint) * min(1, example.activity / _LIVELY), -_MOST_FALL)
-        else:
-            step = score - faint if self._trusting_s else max(score - distinct, 0)
-        if step > _CLEAR_EVIDENCE:
-            self._evidence = max(self._evidence, 0)
-        self._evidence = min(max(self._evidence + step, -_MOST_EVIDENCE), _MOST_EVIDENCE)
-        if score > distinct and self._evidence > _CLEAR_EVIDENCE:
-            self.heard, self._trusting_s = index, _FAINT_FOR_S
-            self._strange_s, self._known_s = 0, self._known_s + 1
-            self.moved &= self._known_s < _BACK_AFTER_S
-        elif example.audible and self._evidence < 0:
-            self._known_s = 0
-            self._watch_stranger(example, source.strength)
+    def combine(self, logit: float, prior: float = 0.0) -> float:
+        """Return the log odds of media, given a detector's and the prior that holds where the place is unknown."""
+        if self.in_background and self.evidence < _CLEAR:
+            return min(logit, -_MOST_DETECTOR)
+        logit += prior * min(max(1 - self.evidence / _CLEAR, 0), 1)
+        limit = _MOST_DETECTOR + 2 * max(0.0, _MOST_FOR - 2 * self.evidence)
+        return self.evidence + min(max(logit, -limit), limit)
 
-    def _best_match(self, example: Example) -> tuple[int, float]:
-        """Return the index of the source that is most alike, and its likeness."""
-        scores = likeness(example.signature.ravel(), self._profile.patterns).reshape(self._leaning.shape)
+    def _prepare(self, profile: Profile, rows: int) -> None:
+        self._profile, self._rows, self.in_background = profile, rows, False
+        self._places = [place for place in profile.places if len(place.ripple) == rows]
+        backgrounds = [_patterns(ripple) for ripple in profile.backgrounds if len(ripple) == rows]
+        patterns = [_patterns(place.ripple) for place in self._places]
+        # What a place shares with a background is no sign of it.
+        for background, *_ in backgrounds:
+            unit = background / (np.linalg.norm(background) + TINY)
+            for each in patterns:
+                each -= np.outer(np.maximum(each @ unit, 0), unit)
+        self._patterns = np.array([*patterns, *backgrounds], np.float32)
+        self._running = np.zeros((len(self._patterns), len(STRETCHES)), np.float32)
+
+    def _weigh(self, signature: Signature, agreement: float) -> None:
+        patterns = self._patterns.reshape(self._running.size, -1)
+        scores = likeness(signature.ripple.ravel(), patterns).reshape(self._running.shape)
         # Earlier seconds choose the stretch. The best of five for this one would favour chance.
-        chosen = [float(row[stretch]) for row, stretch in zip(scores, self._leaning.argmax(axis=1), strict=True)]
-        self._leaning *= 0.95
-        self._leaning += scores
-        return chosen.index(max(chosen)), max(chosen)
+        matches = scores[np.arange(len(scores)), self._running.argmax(axis=1)]
+        self._running += (1 - _STRETCH_MEMORY) * (scores - self._running)
+        least, count = _LEAST_LIKENESS[self._rows], len(self._places)
+        self.in_background = bool(self._running[count:].max(initial=0) > 0.5 * least < matches[count:].max(initial=0))
+        if not count:
+            return
+        index = int(matches[:count].argmax())
+        place, score = self._places[index], float(matches[index])
+        share = _DISTINCT_SHARE + (_AIDED_SHARE - _DISTINCT_SHARE) * agreement
+        distinct, faint = max(least, share * place.strength), _FAINT_SHARE * least
+        if score < faint:
+            step = max((score - faint) * min(1, signature.activity / _FULL_ACTIVITY), -_MOST_FALL)
+        else:
+            step = score - faint if self._faint_counts_s else max(score - distinct, 0)
+        self.evidence = min(max(self.evidence + step, -_MOST_AGAINST), _MOST_FOR)
+        if score > distinct and self.evidence > _CLEAR:
+            self.heard, self._faint_counts_s = place, _FAINT_FOR_S
+            self.alone = self.evidence == _MOST_FOR and score > _DISTINCT_SHARE * place.strength
 
-    def _watch_stranger(self, example: Example, strength: float) -> None:
-        """Count the seconds that sound like a loudspeaker, and stay at one place as steadily as one."""
-        steady = False
-        if example.general >= _SURE_GENERAL:
-            steady = (
-                likeness(example.signature.ravel(), self._stranger.reshape(1, -1)).item() > _STEADY_SHARE * strength
-            )
-            self._stranger *= 0.9
-            self._stranger += example.signature
-        self._strange_s = min(max(self._strange_s + (1 if steady else -1), 0), _MOVED_AFTER_S)
-        if self._strange_s == _MOVED_AFTER_S and not self.moved:
-            self.moved = all(correlation(self._stranger, other) < SAME_PLACE for other in self._profile.backgrounds)
+
+def _patterns(ripple: Floats) -> Floats:
+    """Return (stretches, values). The lowest band's level is left out: its ripple is the pitch of voices."""
+    patterns = spectra.stretched(ripple, FIRST_BIN)
+    patterns[:, 0, :BAND_BINS] = 0
+    return patterns.reshape(len(patterns), -1)

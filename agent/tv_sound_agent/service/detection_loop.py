@@ -6,12 +6,15 @@ from collections.abc import Callable
 from dataclasses import replace
 from queue import Empty
 
-from .. import __version__, contract, detectors
+from .. import __version__, contract
 from ..contract import Action, Answer, Command, Info, Settings, SettingsChange, State
+from ..detectors.models import DEFAULT, installed
 from ..errors import InputError, ModelError
 from ..features import RATE
+from ..person.requests import Requests
 from ..pipeline import Pipeline
-from ..room import Room
+from ..room.learning import Learning
+from ..room.room import Room
 from ..sources.audio_input import AudioInput
 from .events import EventQueue, Signal
 from .input_log import InputLog
@@ -34,20 +37,28 @@ class DetectionLoop:
         self._samples_into_second = 0
         self._sound_is_arriving = False
         self._states_made_until: float | None = None
-        self._settings = state_dir.settings()
-        self._room = Room.kept_in(state_dir.room_path)
+        self._name, self._models = name, installed()
+        self._learning = Learning.stored_at(state_dir.room_path)
+        self._room = Room(self._models.default(), self._learning)
+        self._requests = Requests(self._models.weights)
+        settings = state_dir.settings()
         try:
-            self._pipeline = Pipeline(self._settings, self._room)
+            self._pipeline = Pipeline(settings, self._room, self._models.from_paper(settings.model))
         except ModelError as error:
             _LOGGER.warning("Using the default model: %s", error)
-            self._settings = replace(self._settings, model=Settings().model)
-            self._pipeline = Pipeline(self._settings, self._room)
-        publisher.send(Info(name, __version__, detectors.available(), contract.REVISION))
-        publisher.send(self._settings)
+            self._pipeline = Pipeline(replace(settings, model=DEFAULT), self._room)
+        publisher.send(self._info)
+        publisher.send(self._pipeline.settings)
         publisher.send(self._room.status)
 
     def run(self, events: EventQueue, on_turn: Callable[[list[State]], None]) -> None:
         """Run until told to stop, or raise `EndOfInput`. `on_turn` gets the new states of every turn, even none."""
+        try:
+            self._run(events, on_turn)
+        finally:
+            self._learning.save()
+
+    def _run(self, events: EventQueue, on_turn: Callable[[list[State]], None]) -> None:
         event = None
         while event is not Signal.STOP:
             # Sound comes first, so that a command meets the state of this very moment.
@@ -57,10 +68,13 @@ class DetectionLoop:
             if isinstance(event, Command):
                 self._carry_out(event)
             elif event is Signal.INVALID_COMMAND:
-                self._publisher.send(self._settings)
+                self._publisher.send(self._pipeline.settings)
             elif event is not None:
                 self._publisher.handle(event)
+            for answer in self._requests.answers():
+                self._publisher.send(answer)
             self._publisher.send_if_changed(self._room.status)
+            self._publisher.send_if_changed(self._info)
             on_turn(states)
             try:
                 event = events.get(timeout=self._wait_s)
@@ -68,7 +82,13 @@ class DetectionLoop:
                 event = None
 
     @property
+    def _info(self) -> Info:
+        return Info(self._name, __version__, self._models.names(self._room.microphones or 2), contract.REVISION)
+
+    @property
     def _wait_s(self) -> float:
+        if self._requests:
+            return contract.FOLLOW_INTERVAL_S
         second_due_s = 1 - self._samples_into_second / RATE + _DELIVERY_S
         return min(second_due_s if self._sound_is_arriving else _IDLE_POLL_S, self._audio.longest_wait_s)
 
@@ -79,13 +99,19 @@ class DetectionLoop:
             block = self._audio.read()
         except InputError as error:
             self._input_log.missing(error)
+            self._requests.interrupt()
             return self._states_without_sound()
         if block is None:
             return []
         self._sound_is_arriving = True
         self._states_made_until = time.monotonic()
         self._samples_into_second = (self._samples_into_second + len(block.microphones)) % RATE
-        states = [reading.state for reading in self._pipeline.feed(block.microphones, block.playback)]
+        states = self._pipeline.feed(block.microphones, block.playback)
+        pair = self._pipeline.microphones[:2]
+        if len(pair) == 2 and pair[1] < block.microphones.shape[1]:
+            self._requests.feed(block.microphones.T[pair])
+        else:
+            self._requests.interrupt()
         for state in states:
             self._input_log.heard(state.microphone)
         return states
@@ -96,32 +122,33 @@ class DetectionLoop:
         since = now - 1 if self._states_made_until is None else self._states_made_until
         seconds = int(now - since)
         self._states_made_until, self._samples_into_second = since + seconds, 0
-        return [self._pipeline.miss().state for _ in range(seconds)]
+        return [self._pipeline.miss() for _ in range(seconds)]
 
     def _carry_out(self, command: Command) -> None:
         match command.action:
             case Action.REFRESH:
                 self._publisher.republish()
             case Action.CONFIGURE:
-                self._configure(self._settings.changed(command.settings or SettingsChange()))
-                self._publisher.send(self._settings)
+                self._configure(self._pipeline.settings.changed(command.settings or SettingsChange()))
+                self._publisher.send(self._pipeline.settings)
             case Action.LIVE_ON | Action.LIVE_OFF:
                 self._publisher.set_live(live=command.action is Action.LIVE_ON)
             case Action.WHO_SPOKE if command.request is not None:
-                self._publisher.send(Answer(command.request, self._pipeline.who_spoke()))
-            case action if action in Room.ACTIONS:
-                self._room.obey(action)
+                self._publisher.send(Answer(command.request, self._requests.who_spoke(self._learning.profile.bearings)))
+            case Action.FOLLOW if command.request is not None:
+                self._requests.follow(command.request, self._learning.profile.bearings)
+            case Action.UNFOLLOW if command.request is not None:
+                self._requests.unfollow(command.request)
+            case action if action in Learning.ACTIONS:
+                self._learning.carry_out(action)
 
     def _configure(self, settings: Settings) -> None:
         """Use new settings, if they can both be run and be stored."""
-        if settings == self._settings:
-            return
-        try:
-            self._pipeline.configure(settings)
-        except ModelError as error:
-            _LOGGER.warning("Keeping the settings: %s", error)
-            return
-        if self._state_dir.save_settings(settings):
-            self._settings = settings
-        else:
-            self._pipeline.configure(self._settings)
+        pipeline, model = self._pipeline, self._pipeline.model
+        if settings.model != pipeline.settings.model:
+            if settings.model not in self._info.models:
+                _LOGGER.warning("Keeping the settings: the model must be one of %s", ", ".join(self._info.models))
+                return
+            model = self._models.from_paper(settings.model)
+        if settings != pipeline.settings and self._state_dir.save_settings(settings):
+            pipeline.settings, pipeline.model = settings, model

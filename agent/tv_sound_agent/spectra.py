@@ -1,15 +1,15 @@
-"""Array helpers for spectra that are cut into bands of 500 Hz, starting at 125 Hz."""
+"""Array helpers for the spectra of one microphone or a pair."""
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..features import Floats, Spectrum
+from .features import Floats, Spectrum
 
 STRETCHES = (1.0, 0.9965, 1.0035, 0.993, 1.007)
 """Air that is 2 degrees warmer carries sound 0.35% faster, and moves a room's whole pattern up by as much."""
 TINY = 1e-20
 ABOVE_FLOOR = 4.0
-"""A fan or a fridge stands still too, so only what is 6 dB above the steady noise counts."""
+"""A power ratio. A fan or a fridge keeps its place too, so only what is 6 dB above the steady noise counts."""
 
 
 def products(spectrum: Spectrum) -> Floats:
@@ -31,21 +31,16 @@ def products(spectrum: Spectrum) -> Floats:
 
 
 def noise_floor(bands: Floats) -> Floats:
-    """Return the power of each band in the quietest 60 ms of (frames, bands)."""
+    """Return the power of each band in the quietest four frames (60 ms) of (frames, bands)."""
     floor: Floats = bands[: len(bands) // 4 * 4].reshape(-1, 4, bands.shape[1]).sum(axis=1).min(axis=0) / 4 + TINY
     return floor
 
 
-def around(values: Floats, reach: int, axis: int = -1) -> Floats:
-    """Return a view with a new last axis, of each value's neighbours on both sides. The edges repeat."""
-    padding = [(0, 0)] * values.ndim
-    padding[axis] = (reach, reach)
-    return sliding_window_view(np.pad(values, padding, "edge"), 2 * reach + 1, axis)
-
-
-def smoothed(values: Floats, reach: int, axis: int = -1) -> Floats:
-    """Return the moving mean."""
-    return around(values, reach, axis) @ np.full(2 * reach + 1, 1 / (2 * reach + 1), np.float32)
+def smoothed(values: Floats, reach: int) -> Floats:
+    """Return the moving mean along the last axis, over `reach` neighbours on each side. The edges repeat."""
+    size = values.shape[-1]
+    padded = values[..., np.arange(-reach, size + reach).clip(0, size - 1)]
+    return sliding_window_view(padded, 2 * reach + 1, -1) @ np.full(2 * reach + 1, 1 / (2 * reach + 1), np.float32)
 
 
 def stretched(pattern: Floats, first_bin: int) -> Floats:

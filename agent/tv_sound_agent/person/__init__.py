@@ -1,0 +1,1 @@
+"""Hears whether a person speaks while a known loudspeaker plays."""

@@ -1,0 +1,102 @@
+"""Answers who is speaking in voice requests, from the last few seconds of sound, which stay in memory."""
+
+import time
+from collections import deque
+from collections.abc import Sequence
+from importlib.resources.abc import Traversable
+
+import numpy as np
+
+from ..contract import FOLLOW_S, MAX_FOLLOWED, Answer, WakeOrigin
+from ..features import RATE, Floats
+from .detector import LATE_WAKE_WORD_S, PersonDetector
+
+_HELD_SAMPLES = 6 * RATE
+"""The latest wake word, and a little before it in which the detector finds the noise floor."""
+_WAKE_WORD_TAIL_S = 0.3
+"""So much of a request may still be the wake word or its echo, since the detector judges a little late."""
+_LEAST_CLEAR_S = 0.5
+"""Of speech in a request, before its end is told. Of a fainter voice, whole words could be missed."""
+
+
+class _Request:
+    """One request that is being followed."""
+
+    def __init__(self, detector: PersonDetector | None) -> None:
+        self.detector = detector
+        self.deadline = time.monotonic() + FOLLOW_S
+        self.samples = 0
+        self._opened_s = detector.judged_s if detector else 0.0
+        self._earlier_clear_s = 0.0
+
+    def feed(self, pair: Floats) -> None:
+        if self.detector:
+            in_wake_word = self.samples < _WAKE_WORD_TAIL_S * RATE
+            self.detector.feed(pair)
+            if in_wake_word:
+                self._earlier_clear_s = self.detector.clear_s
+        self.samples += pair.shape[1]
+
+    def answer(self, request: str) -> Answer:
+        elapsed_s = round(self.samples / RATE, 2)
+        if not self.detector:
+            return Answer(request, WakeOrigin.UNKNOWN, elapsed_s)
+        spoke = self.samples and self.detector.clear_s - self._earlier_clear_s >= _LEAST_CLEAR_S
+        quiet_s = round(self.detector.quiet_s, 2) if spoke else None
+        return Answer(request, self.detector.origin(self._opened_s - LATE_WAKE_WORD_S), elapsed_s, quiet_s)
+
+
+class Requests:
+    """The requests of one input. The person detector runs only while one is open."""
+
+    def __init__(self, weights: Traversable) -> None:
+        self._weights = weights
+        self._recent: deque[Floats] = deque()
+        self._samples = 0
+        self._open: dict[str, _Request] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._open)
+
+    def feed(self, pair: Floats) -> None:
+        """Take (2, samples) that nobody will change."""
+        self._recent.append(pair[:, -_HELD_SAMPLES:])
+        self._samples += self._recent[-1].shape[1]
+        while self._samples - self._recent[0].shape[1] >= _HELD_SAMPLES:
+            self._samples -= self._recent.popleft().shape[1]
+        for request in self._open.values():
+            request.feed(pair)
+
+    def interrupt(self) -> None:
+        """Note that sound was lost, or that there is no pair of microphones. Open requests are in doubt from now on."""
+        self._recent.clear()
+        self._samples = 0
+        for request in self._open.values():
+            request.detector = None
+
+    def who_spoke(self, summaries: Sequence[Floats]) -> WakeOrigin:
+        """Tell who said the wake word that has just ended, given the bearings of the known loudspeakers."""
+        detector = self._caught_up(summaries)
+        return detector.who_said_wake_word() if detector else WakeOrigin.UNKNOWN
+
+    def follow(self, request: str, summaries: Sequence[Floats]) -> None:
+        """Open a request, unless it is open or too many are."""
+        if request not in self._open and len(self._open) < MAX_FOLLOWED:
+            self._open[request] = _Request(self._caught_up(summaries))
+
+    def unfollow(self, request: str) -> None:
+        """Close a request, if it is open."""
+        self._open.pop(request, None)
+
+    def answers(self) -> list[Answer]:
+        """Return the present answer for each open request."""
+        self._open = {name: each for name, each in self._open.items() if time.monotonic() < each.deadline}
+        return [request.answer(name) for name, request in self._open.items()]
+
+    def _caught_up(self, summaries: Sequence[Floats]) -> PersonDetector | None:
+        # With less sound than this, a wake word may have been said before it began.
+        if not summaries or self._samples < LATE_WAKE_WORD_S * RATE:
+            return None
+        detector = PersonDetector(summaries, self._weights)
+        detector.feed(np.hstack(self._recent)[:, -_HELD_SAMPLES:])
+        return detector

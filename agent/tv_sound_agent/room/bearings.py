@@ -1,0 +1,54 @@
+"""The bearings of a source at a pair of microphones, taken where a sound begins and is ahead of its echoes."""
+
+import numpy as np
+
+from .. import spectra
+from ..features import Floats, band_means, stft
+from ..spectra import ABOVE_FLOOR, TINY
+
+FRAME, HOP = 1024, 256
+"""In samples. Frames of 512 blur the room's pattern; those of 2,048 are too long for a syllable."""
+FIRST_BIN, BANDS, BAND_BINS = 8, 10, 32
+BINS = BANDS * BAND_BINS
+"""Up to 5.1 kHz. Above it, wide stereo strays from the TV's bearings, and a voice adds little."""
+EARLIER_FRAMES = 5
+"""An onset is judged against this many frames before it."""
+_LEAST_RISE = 1.5
+"""A power ratio."""
+
+
+def products(pair: Floats) -> Floats:
+    """Return the `spectra.products` of (2, samples), as (4, frames, BINS)."""
+    rows = spectra.products(stft(pair, FRAME, HOP, FRAME)[..., FIRST_BIN : FIRST_BIN + BINS])
+    rows[0] += TINY
+    return rows
+
+
+def onsets(power: Floats) -> Floats:
+    """Return how clear an onset each of (frames, BINS) is, from 0 to 1, less the first `EARLIER_FRAMES`."""
+    wide = spectra.smoothed(power, 1)
+    before = np.maximum(np.maximum(wide[2:-3], wide[1:-4]), 0.7 * wide[:-5])
+    rise = np.maximum(1 - 2 * _LEAST_RISE * before / (power[EARLIER_FRAMES:] + wide[EARLIER_FRAMES:]), 0)
+    return np.square(rise * rise)
+
+
+def above_floor(power: Floats, floor: Floats) -> Floats:
+    """Return the share of each of (frames, BINS) that is not steady noise, given that noise in each band."""
+    share: Floats = np.maximum(1 - ABOVE_FLOOR * np.repeat(floor, BAND_BINS, axis=-1) / power, 0)
+    return share
+
+
+def summary(pair: Floats) -> Floats:
+    """Return (4, BINS) for (2, samples): the total weight of each bin's onsets, and the weighted sum of bearings."""
+    rows = products(pair)
+    weights, power = onsets(rows[0]), rows[0, EARLIER_FRAMES:]
+    weights *= above_floor(power, spectra.noise_floor(band_means(rows[0], BANDS))) / power
+    sums: Floats = np.einsum("rfb,fb->rb", rows[:, EARLIER_FRAMES:], weights)
+    return sums
+
+
+def means(sums: Floats) -> Floats:
+    """Return (3, BINS) for a `summary`. A bin with few onsets takes after its neighbours."""
+    near = spectra.smoothed(sums, 4)
+    mean: Floats = (sums[1:] + 2 * near[1:] / (near[0] + 1e-6)) / (sums[0] + 2)
+    return mean
