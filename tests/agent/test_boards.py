@@ -12,11 +12,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.agent import sounds
+from tests.agent.pipelines import pipeline
 from tv_sound_agent import boards
-from tv_sound_agent.contract import Reason, Settings
+from tv_sound_agent.contract import Reason
 from tv_sound_agent.errors import InputError
 from tv_sound_agent.features import RATE
-from tv_sound_agent.pipeline import Pipeline
 from tv_sound_agent.sources import pcm
 from tv_sound_agent.sources.convert import Converter
 from tv_sound_agent.sources.pipes import pipe
@@ -80,7 +80,7 @@ def test_the_satellites_own_sound_is_not_tv():
 
     def states():
         block = Converter(RATE, 6, "respeaker-usb").convert(board)
-        return [reading.state for reading in Pipeline(Settings()).feed(block.microphones, block.playback)]
+        return pipeline().feed(block.microphones, block.playback)
 
     assert {(state.playing, state.reason) for state in states()} == {(False, Reason.OWN_SOUND)}
     board[:, 5] = 0

@@ -14,20 +14,19 @@ import soxr
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.agent import sounds
+from tests.agent import pipelines, sounds
 from tests.agent.running import cli
 from tv_sound_agent.cli.timeline import Timeline
-from tv_sound_agent.contract import Settings, State
+from tv_sound_agent.contract import State
 from tv_sound_agent.errors import InputError
 from tv_sound_agent.features import RATE
-from tv_sound_agent.pipeline import Pipeline
 from tv_sound_agent.sources.files import Recording
 
 CLEAN = soundfile.read(sounds.TV, dtype="float32")[0]
 
 
 def scores(path):
-    pipeline = Pipeline(Settings())
+    pipeline = pipelines.pipeline()
     return np.array([r.state.score for block in Recording(str(path)) for r in pipeline.feed(block.microphones)])
 
 

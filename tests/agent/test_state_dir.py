@@ -10,7 +10,7 @@ import pytest
 
 from tv_sound_agent import contract
 from tv_sound_agent.contract import Settings
-from tv_sound_agent.room import store as profiles
+from tv_sound_agent.room import profile_file as profiles
 from tv_sound_agent.service.state_dir import StateDir
 
 
@@ -56,8 +56,7 @@ def test_kill_9_never_leaves_a_file_that_fails_to_load(tmp_path, profile, caplog
 import itertools, os, random, signal, sys, time
 from pathlib import Path
 from tv_sound_agent.contract import Settings
-from tv_sound_agent.room import store as profiles
-from tv_sound_agent.room import store as profiles
+from tv_sound_agent.room import profile_file as profiles
 from tv_sound_agent.service.state_dir import StateDir
 
 store, profile, chance = StateDir(Path(sys.argv[1])), profiles.load(Path(sys.argv[2])), random.Random(0)
@@ -82,7 +81,7 @@ for _ in sys.stdin:
             killer.stdin.write(b"\n")
             assert int(killer.stdout.readline()) == signal.SIGKILL
             assert store.settings().on_delay_s >= 9
-            assert profiles.load(store.room_path).sources
+            assert profiles.load(store.room_path).places
     assert not caplog.messages
     assert len(list(store.folder.iterdir())) > 2, "some kills came in the middle of a write"
     store.remove_drafts()

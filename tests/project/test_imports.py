@@ -19,7 +19,7 @@ from testbed.process import wait_for
 AGENT, INTEGRATION = "agent/tv_sound_agent", "custom_components/tv_sound_detector"
 WEIGHTS, TRAINING = "models/tv_sound_models", "models/tv_sound_training"
 MAY_IMPORT = {AGENT: {WEIGHTS}, INTEGRATION: set(), WEIGHTS: set(), TRAINING: {AGENT, WEIGHTS}}
-AGENT_LAYERS = [{"__main__"}, {"cli"}, {"service"}, {"pipeline", "sources"}, {"room"}, {"detectors"}]
+AGENT_LAYERS = [{"__main__"}, {"cli"}, {"service"}, {"pipeline", "person", "sources"}, {"room"}, {"detectors"}]
 """From the top down. The agent's other modules lie below all of these."""
 
 

@@ -17,7 +17,7 @@ from ..features import FFT_SIZE, HOP, RATE, Floats
 
 MANIFEST_VERSION = 1
 FRONT_END = {"rate": RATE, "fft_size": FFT_SIZE, "hop": HOP}
-BUNDLE = resources.files("tv_sound_models")
+BUNDLE = Path(str(resources.files("tv_sound_models")))
 LOADING = Lock()
 """Held around each cached loader, so that two threads cannot both load one file."""
 _STANDARD_ERROR = 2
@@ -86,7 +86,7 @@ class Network:
         self._inputs = {key: tensor["index"] for key, tensor in inputs.items()}
         self._outputs = [outputs[key]["index"] for key in ("output", "next_state") if key in outputs]
         self._first_state = [np.zeros(inputs["state"]["shape"], np.float32)] if "state" in inputs else []
-        self.reset()
+        self._state: list[Floats] = self._first_state
 
     def run(self, **inputs: Floats) -> Floats:
         """Return the flat output for one step of named inputs."""
@@ -98,4 +98,4 @@ class Network:
 
     def reset(self) -> None:
         """Clear the state."""
-        self._state: list[Floats] = self._first_state
+        self._state = self._first_state

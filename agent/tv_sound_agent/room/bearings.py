@@ -29,7 +29,8 @@ def onsets(power: Floats) -> Floats:
     wide = spectra.smoothed(power, 1)
     before = np.maximum(np.maximum(wide[2:-3], wide[1:-4]), 0.7 * wide[:-5])
     rise = np.maximum(1 - 2 * _LEAST_RISE * before / (power[EARLIER_FRAMES:] + wide[EARLIER_FRAMES:]), 0)
-    return np.square(rise * rise)
+    weights: Floats = np.square(rise * rise)
+    return weights
 
 
 def above_floor(power: Floats, floor: Floats) -> Floats:

@@ -71,12 +71,14 @@ def _programmes(rng: Generator, sounds: Sounds) -> list[Floats]:
     size = (_LESSON_S + _LATER_S) * RATE
     if rng.random() < 0.15:
         voice = Voice.draw(rng, sounds)
-        words = [np.pad(requests.wake_word(rng, voice), (0, rng.integers(4000))) for _ in range(rng.integers(3, 30))]
+        words = [
+            np.pad(requests.wake_word(rng, voice), (0, int(rng.integers(4000)))) for _ in range(rng.integers(3, 30))
+        ]
         sound = np.tile(np.hstack([words[index] for index in rng.integers(len(words), size=120)])[:size], (2, 1))
     else:
         sound = np.hstack([programmes.programme(rng, sounds, size // 4) for _ in range(4)])
     if rng.random() < 0.25:  # wide stereo
-        sound = sound + np.float32([[1], [-1]]) * np.roll(sound[0], 4000) * dsp.gain(rng.uniform(-25, -8))
+        sound = sound + np.array([[1], [-1]], np.float32) * np.roll(sound[0], 4000) * dsp.gain(rng.uniform(-25, -8))
     return np.split(sound, [_LESSON_S * RATE], axis=1)
 
 

@@ -1,6 +1,6 @@
 """Measures self-teaching: a home is heard from its first evening, and again after a move."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -120,6 +120,6 @@ def _means(homes: Sequence[_Figures], *names: str) -> _Figures:
     return {name: float(np.mean([home[name] for home in homes])) for name in names or homes[0]}
 
 
-def _transposed(rows: dict[str, dict[str, float | str]] | dict[str, _Figures]) -> dict[str, Row]:
+def _transposed(rows: Mapping[str, Row]) -> dict[str, Row]:
     columns = next(iter(rows.values()))
     return {column: {name: row.get(column, "-") for name, row in rows.items()} for column in columns}

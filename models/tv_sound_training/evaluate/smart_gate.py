@@ -65,7 +65,7 @@ def record(recorder: Recorder) -> Iterator[tuple[str, Floats]]:
             clips.append(recorder.record(clip))
             ends.append(_COMMAND_AT_S + np.flatnonzero(dsp.envelope_db(phrase) > -20)[-1] * dsp.STEP / RATE)
         yield name, np.stack(clips)
-        yield f"{name}, ends", np.array(ends, np.float32) / _COMMAND_CLIP_S
+        yield f"{name}, ends", np.divide(ends, _COMMAND_CLIP_S, dtype=np.float32)
 
 
 def refused(models: Models, profile: Profile, clips: Floats) -> float:

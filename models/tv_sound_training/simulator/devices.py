@@ -99,7 +99,7 @@ class Microphones:
 
 
 def twinned(rng: Generator, mono: Floats) -> Floats:
-    """Turn (1, samples) into two outputs of one beam, as some boards give. In those, every source seems to keep its place."""
+    """Turn (1, samples) into two outputs of one beam, as some boards give. Then no source seems to move."""
     twin = dsp.filtered(mono, dsp.filter_of(dsp.ripple(rng, rng.uniform(0, 2), 1)))
     if rng.random() < 0.5:
         twin = suppress_noise(twin, rng.uniform(3, 20))

@@ -4,11 +4,11 @@ from functools import cache
 from itertools import cycle, islice
 
 import numpy as np
+from tv_sound_agent.room.signature import Ear
 
 from tv_sound_agent.contract import REFERENCE_REPEAT_S, Action, Settings
 from tv_sound_agent.decision import Decision
 from tv_sound_agent.features import RATE, Second, Seconds
-from tv_sound_agent.room.signature import Ear
 
 TV, SOFA, SPEAKER, KITCHEN = range(4)
 LOUDSPEAKER, LIVE = 0.9, 0.01

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import settings as examples_of
 from hypothesis import strategies as st
+from tv_sound_agent.room.signature import likeness
 
 from tests.agent.room.acoustics import (
     KITCHEN,
@@ -28,7 +29,6 @@ from tests.agent.room.acoustics import (
 from tv_sound_agent import contract
 from tv_sound_agent.contract import Action, RoomPhase, RoomStatus, WakeOrigin
 from tv_sound_agent.room import Room, store
-from tv_sound_agent.room.signature import likeness
 
 
 @pytest.mark.parametrize("microphones", [1, 2])
