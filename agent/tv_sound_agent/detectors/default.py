@@ -1,7 +1,7 @@
 """The default detector: timbre and stillness, weighed over time, and a second opinion from the thesis's models."""
 
 import math
-from importlib.resources.abc import Traversable
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -50,7 +50,7 @@ class Judgement(NamedTuple):
 class Default:
     """Judges sound from an unknown place. Runs with one microphone or more, and with or without YAMNet."""
 
-    def __init__(self, yamnet: Yamnet | None, weights: Traversable) -> None:
+    def __init__(self, yamnet: Yamnet | None, weights: Path) -> None:
         self._encoder, self._head = Network(ENCODER, weights), Network(HEAD, weights)
         self._second_opinion = _SecondOpinion(yamnet, weights) if yamnet else None
         self.reset()
@@ -78,7 +78,7 @@ class Default:
 class _SecondOpinion:
     """`yamnet-lstm` and `yamnet-tv`, on one pass of YAMNet every few seconds."""
 
-    def __init__(self, yamnet: Yamnet, weights: Traversable) -> None:
+    def __init__(self, yamnet: Yamnet, weights: Path) -> None:
         self._yamnet = yamnet
         self._models = YamnetLstm(yamnet, ["yamnet-lstm"], weights), YamnetTv(yamnet, weights, _YAMNET_PASSES)
         self.reset()

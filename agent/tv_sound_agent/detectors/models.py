@@ -3,7 +3,6 @@
 import logging
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Protocol
 
@@ -39,7 +38,7 @@ class Models:
     """Where the weights are."""
 
     yamnet_file: Path | None
-    weights: Traversable = BUNDLE
+    weights: Path = BUNDLE
 
     def names(self, microphones: int = 2) -> tuple[str, ...]:
         """Return the models to offer."""

@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib import resources
-from importlib.resources.abc import Traversable
+from pathlib import Path
 from threading import Lock
 from typing import Any
 
@@ -23,7 +23,7 @@ LOADING = Lock()
 _STANDARD_ERROR = 2
 
 
-def manifest(name: str, weights: Traversable) -> dict[str, Any]:
+def manifest(name: str, weights: Path) -> dict[str, Any]:
     """Return the facts stored with a bundled model, if they agree with this code."""
     facts: dict[str, Any] = json.loads((weights / f"{name}.json").read_bytes())
     if (facts["version"], facts["front_end"]) != (MANIFEST_VERSION, FRONT_END):
@@ -69,7 +69,7 @@ class Graph:
 
 
 @cache
-def _load(name: str, weights: Traversable) -> tuple[Graph, dict[str, Any], dict[str, Any]]:
+def _load(name: str, weights: Path) -> tuple[Graph, dict[str, Any], dict[str, Any]]:
     """Return a graph, and the details of its inputs and of its outputs by name."""
     manifest(name, weights)
     graph = Graph((weights / f"{name}.tflite").read_bytes())
@@ -80,7 +80,7 @@ def _load(name: str, weights: Traversable) -> tuple[Graph, dict[str, Any], dict[
 class Network:
     """A bundled network that takes one step a call. One with a `state` input carries it from call to call."""
 
-    def __init__(self, name: str, weights: Traversable) -> None:
+    def __init__(self, name: str, weights: Path) -> None:
         with LOADING:
             self._graph, inputs, outputs = _load(name, weights)
         self._inputs = {key: tensor["index"] for key, tensor in inputs.items()}

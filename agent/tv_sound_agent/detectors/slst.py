@@ -1,7 +1,7 @@
 """The Split Long- Short-Term network of Papayiannis et al."""
 
 from collections import deque
-from importlib.resources.abc import Traversable
+from pathlib import Path
 
 import numpy as np
 
@@ -36,7 +36,7 @@ def inputs(second: Second, names: tuple[str, ...]) -> dict[str, Floats]:
 class Slst:
     """One of `VARIANTS`."""
 
-    def __init__(self, name: str, weights: Traversable) -> None:
+    def __init__(self, name: str, weights: Path) -> None:
         self._names = VARIANTS[name]
         self._network = Network(name, weights)
         self.reset()

@@ -2,7 +2,7 @@
 
 from collections import deque
 from functools import cache
-from importlib.resources.abc import Traversable
+from pathlib import Path
 
 import numpy as np
 
@@ -44,7 +44,7 @@ def log_mean_tv_score(logits: Floats) -> float:
 class Svm:
     """An RBF SVM on one number."""
 
-    def __init__(self, name: str, weights: Traversable) -> None:
+    def __init__(self, name: str, weights: Path) -> None:
         self._svm = {key: np.asarray(value) for key, value in manifest(name, weights)["svm"].items()}
 
     def logit(self, value: float) -> float:
@@ -60,7 +60,7 @@ load_svm = cache(Svm)
 class EnergyBalance:
     """`ebm`: a loudspeaker over-excites the sub-bass."""
 
-    def __init__(self, weights: Traversable) -> None:
+    def __init__(self, weights: Path) -> None:
         self._svm = load_svm("ebm", weights)
         self._recent: deque[Floats] = deque(maxlen=MEMORY_S)
 
@@ -77,7 +77,7 @@ class EnergyBalance:
 class YamnetTv:
     """`yamnet-tv`: YAMNet's own Television and Radio classes."""
 
-    def __init__(self, yamnet: Yamnet, weights: Traversable, passes: int = MEMORY_S) -> None:
+    def __init__(self, yamnet: Yamnet, weights: Path, passes: int = MEMORY_S) -> None:
         self._yamnet, self._svm = yamnet, load_svm("yamnet-tv", weights)
         self._recent: deque[Floats] = deque(maxlen=passes)
 

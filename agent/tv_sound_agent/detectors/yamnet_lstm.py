@@ -1,7 +1,7 @@
 """The thesis's LSTM on YAMNet embeddings, and its ensemble of them."""
 
 from collections.abc import Sequence
-from importlib.resources.abc import Traversable
+from pathlib import Path
 
 from ..features import Second
 from .network import Network, logit_of, sigmoid
@@ -23,7 +23,7 @@ def confidence_weighted(probabilities: Sequence[float]) -> float:
 class YamnetLstm:
     """One or more LSTM heads on one YAMNet pass."""
 
-    def __init__(self, yamnet: Yamnet, heads: Sequence[str], weights: Traversable) -> None:
+    def __init__(self, yamnet: Yamnet, heads: Sequence[str], weights: Path) -> None:
         self._yamnet = yamnet
         self._heads = [Network(name, weights) for name in heads]
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib.resources.abc import Traversable
+from pathlib import Path
 
 from ..contract import WakeOrigin
 from ..detectors.network import Network
@@ -37,7 +37,7 @@ class Span:
 class PersonDetector:
     """Follows one stream, in blocks of any size."""
 
-    def __init__(self, summaries: Sequence[Floats], weights: Traversable) -> None:
+    def __init__(self, summaries: Sequence[Floats], weights: Path) -> None:
         """Take the `bearings.summary` of each known loudspeaker."""
         self._cues, self._network = CueExtractor(summaries), Network(NAME, weights)
         self._steps, self._tv_at_s = 0, -math.inf

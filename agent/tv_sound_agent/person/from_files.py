@@ -1,7 +1,7 @@
 """Who spoke in a recording."""
 
 from collections.abc import Iterable, Sequence
-from importlib.resources.abc import Traversable
+from pathlib import Path
 
 from ..channels import ChannelSelector
 from ..contract import WakeOrigin
@@ -13,7 +13,7 @@ _LEAST_SAMPLES = RATE
 
 
 def attribute(
-    blocks: Iterable[Floats], summaries: Sequence[Floats], weights: Traversable
+    blocks: Iterable[Floats], summaries: Sequence[Floats], weights: Path
 ) -> tuple[WakeOrigin, list[tuple[float, float]]]:
     """Return who said the wake word at the end of blocks of (samples, microphones), and a person's spans in seconds."""
     detector = PersonDetector(summaries, weights) if summaries else None

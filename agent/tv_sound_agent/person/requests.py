@@ -3,7 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Sequence
-from importlib.resources.abc import Traversable
+from pathlib import Path
 
 import numpy as np
 
@@ -49,7 +49,7 @@ class _Request:
 class Requests:
     """The requests of one input. The person detector runs only while one is open."""
 
-    def __init__(self, weights: Traversable) -> None:
+    def __init__(self, weights: Path) -> None:
         self._weights = weights
         self._recent: deque[Floats] = deque()
         self._samples = 0

@@ -20,7 +20,7 @@ _SCENE_S = 15
 _MICROPHONES = {"mono": 0.2, "processed": 0.25, "pair": 0.45, "square": 0.1}
 _PAPERS_F1 = {"slst-mono": "0.61", "slst-xcorr": "0.67", "slst": "0.71"}
 """From the SLST paper's Table 1."""
-_THESIS_ACCURACY = {"ebm": "60.3%", "yamnet-tv": "71.5%", "yamnet-lstm": "88.4% to 99.8%", "ensemble": "ENS"}
+_THESIS_ACCURACY = {"ebm": "60.3%", "yamnet-tv": "71.5%", "yamnet-lstm": "88.4% to 99.8%", "ensemble": "93.9% to 99.8%"}
 """On SINS. A range is over the sets that the model was trained on."""
 _NO_NETWORK = ("ebm", "yamnet-tv", WITHOUT_YAMNET)
 
