@@ -33,6 +33,12 @@ async def async_setup_entry(
 class CommandButton(DataEntity[AgentCoordinator], ButtonEntity):
     """Sends the agent the command that it is named for."""
 
+    @property
+    def suggested_object_id(self) -> str | None:
+        """The entity id that users' automations know. As a label, these words do not fit the device page."""
+        teach_tv = self.entity_description.key == Action.TEACH_TV
+        return "Teach: the TV is playing now" if teach_tv else super().suggested_object_id
+
     async def async_press(self) -> None:
         """Send it, or say why it would do nothing."""
         action, room = Action(self.entity_description.key), self.coordinator.data.room or RoomStatus()
