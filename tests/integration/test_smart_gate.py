@@ -5,6 +5,8 @@ import asyncio
 import pytest
 from homeassistant.components import stt
 from homeassistant.exceptions import HomeAssistantError
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 from pytest_homeassistant_custom_component.common import async_capture_events
 
 from custom_components.tv_sound_detector.const import EVENT_WAKE
@@ -51,6 +53,8 @@ def play(home, agent, satellite, engine, freezer):
         Return the result, the time at which it came, and the seconds of audio that the engine got.
         """
         agent.answers, queue = False, asyncio.Queue()
+        engine.heard.clear()
+        agent.beat()
         audio = [bytes([step, 0]) * 1600 for step in range(seconds * 10)]
 
         async def stream():
@@ -123,6 +127,25 @@ async def test_the_engine_gets_a_persons_command_whole_and_not_the_programme(pla
     result, ended_s, heard = await play(speaking(*spans))
     assert (result, ended_s, heard) == ("hello", pytest.approx(heard_s, abs=0.11), pytest.approx(heard_s, abs=0.11))
     assert "stt-vad-end" in [event.type for event in satellite.events]
+
+
+@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    start=st.integers(0, 29),
+    phrases=st.lists(st.tuples(st.integers(1, 10), st.integers(1, 6)), min_size=1, max_size=3),
+    lost=st.sets(st.integers(0, 90), max_size=40),
+    late=st.integers(0, 20),
+)
+async def test_a_person_is_never_cut_short_whatever_is_lost_or_late(play, start, phrases, lost, late):
+    """Times are in tenths of a second. Each phrase has a length and a pause, and `lost` answers never arrive."""
+    spans = []
+    for length, pause in phrases:
+        spans.append((start / 10, (start + length) / 10))
+        start += length + pause
+    answer_at = speaking(*spans)
+    result, _, heard_s = await play(lambda now: None if round(now * 10) in lost else answer_at(now), 9, late / 10)
+    assert result == "hello"
+    assert heard_s >= spans[-1][1]
 
 
 @pytest.mark.parametrize(("setting", "silence_s"), [("relaxed", 1.25), ("aggressive", 0.7)])
