@@ -13,10 +13,10 @@ class Layout:
     """Channel numbers, counted from 0."""
 
     microphones: tuple[int, ...]
-    """Widest pair first. A processed channel only ever stands alone."""
+    """Widest pair first. A processed channel is never paired with another."""
     playback: int | None = None
     processed: int | None = None
-    """Serves instead of raw channels that the firmware leaves silent."""
+    """Used if the firmware leaves the raw channels silent."""
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import math
 import time
 
 _LOGGER = logging.getLogger(__name__)
+# Bounds the log when a fault's text keeps changing.
 _MOST_CAUSES = 5
 # A fault that returns within this time is logged once more, and then as over only after staying away as long.
 # However it comes and goes, that allows about a hundred lines a day.

@@ -4,6 +4,7 @@ import os
 import tempfile
 from pathlib import Path
 
+# The suffix of a file that is still being written.
 _DRAFT = ".draft"
 
 

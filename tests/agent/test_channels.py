@@ -48,7 +48,7 @@ def test_a_microphone_that_starts_to_work_is_used_within_seconds():
     assert choices(np.vstack([np.hstack([hiss(20, -58), TV[: 20 * RATE, :1]]), TV]))[24] == [0, 1]
 
 
-def test_of_many_channels_only_the_first_usable_pair_is_resampled_whatever_the_blocks():
+def test_of_many_channels_only_the_first_usable_pair_is_resampled_whatever_the_blocks(caplog):
     columns = [hiss(4, -58), TV[: 4 * RATE, :1], TV[: 4 * RATE, :1], 0 * hiss(4, -58), TV[: 4 * RATE, 1:], hiss(4, -60)]
     samples = soxr.resample(np.hstack(columns), RATE, 48_000)
 
@@ -59,6 +59,7 @@ def test_of_many_channels_only_the_first_usable_pair_is_resampled_whatever_the_b
         return np.concatenate([block.microphones for block in converted])
 
     whole = convert(1)
+    assert caplog.messages == ["Using channels 1 and 4, since an earlier one is dead or a copy"]
     np.testing.assert_allclose(convert(37)[: 3 * RATE], whole[: 3 * RATE], atol=1e-6)
     np.testing.assert_allclose(whole[2 * RATE : 3 * RATE], TV[2 * RATE : 3 * RATE], atol=0.005)
 

@@ -1,7 +1,9 @@
 """One process that serves several rooms."""
 
 import json
-from dataclasses import replace
+import re
+import shutil
+from pathlib import Path
 
 import pytest
 import soundfile
@@ -16,6 +18,7 @@ from tv_sound_agent.contract import Action, Settings, SettingsChange, Topic
 from tv_sound_agent.errors import ConfigError
 from tv_sound_agent.features import RATE
 from tv_sound_agent.service.folders import state_folders
+from tv_sound_agent.service.state_dir import StateDir
 
 
 def write_config(path, top, **inputs):
@@ -73,10 +76,19 @@ def test_a_microphone_keeps_its_folder_through_edits_of_the_config(tmp_path):
     assert folders(Den="usb2", Porch="c") == [".", "microphones/2"]
 
 
-def test_the_first_table_inherits_a_folder_that_names_no_owner(tmp_path):
-    (tmp_path / "identity.json").write_text('{"version": 1, "id": "old"}')
-    den = Config("Den", "a", state_dir=tmp_path, in_table=True)
-    assert state_folders([den, replace(den, name="Hall", input="b")]) == [tmp_path, tmp_path / "microphones/1"]
+@pytest.mark.parametrize("edit", ["none", "a table is added", "its keys move into a table"])
+def test_what_the_first_release_wrote_stays_the_same_device(tmp_path, edit):
+    folder = shutil.copytree(Path(__file__).with_name("released") / "0.1.0", tmp_path / "old")
+    text = (path := folder / "config.toml").read_text()
+    if edit == "a table is added":
+        write_config(path, text, Hall="b")
+    elif edit != "none":
+        write_config(path, re.sub("input = .*", "", text), **{"Living room": "alsa_input.usb-array", "Hall": "b"})
+    microphones = config.microphones_to_use(path, {})
+    first, state = microphones[0], StateDir(state_folders(microphones)[0])
+    assert (first.name, first.input, first.mqtt_username) == ("Living room", "alsa_input.usb-array", "tv-sound")
+    assert state.identity() == json.loads((folder / "identity.json").read_text())["id"]
+    assert (state.folder, state.settings().on_threshold, state.settings().model) == (folder, 0.7, "ebm")
 
 
 def test_keys_above_the_tables_are_a_microphone_or_defaults(tmp_path):

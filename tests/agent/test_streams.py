@@ -67,7 +67,7 @@ def test_a_password_works_as_typed_or_escaped(password, typed, scheme, kind, ent
 
 @given(st.text("a1#/?@:%+ []'&=ü", max_size=8), st.sampled_from(["camera", "10.0.0.2:554", "[::1]", "nvr.local"]))
 def test_any_password_reaches_the_right_host(password, host):
-    parts = urlsplit(address.readings(f"RTSP://me:{password}@{host}/live?channel=1")[-1])
+    parts = urlsplit(address.readings(f" RTSP://me:{password}@{host}/live?channel=1 ")[-1])
     assert (parts.netloc.rpartition("@")[2], unquote(parts.password), parts.query) == (host, password, "channel=1")
 
 
@@ -160,7 +160,7 @@ def test_ffmpeg_does_not_show_the_url_in_the_process_list(camera):
 
 def test_failures_name_the_cause_and_not_the_password(camera, microphone):
     for url, cause in [
-        (f"http://me:hunter2x@{camera}/", "401 Unauthorized"),
+        (f" http://me:hunter2x@{camera}/", "401 Unauthorized"),
         (f"rtsp://me:hunter2@{LOOPBACK}:{free_port()}/hunter2", "Connection refused"),
     ]:
         fault = fault_of(microphone(url))

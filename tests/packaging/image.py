@@ -2,6 +2,8 @@
 
 import json
 import re
+import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -24,7 +26,8 @@ class Images:
         authorities = "/usr/local/share/ca-certificates"
         hooks = [f'mkdir -p "$1{authorities}"', f"sync-in {authorities} {authorities}"]
         archive = self._folder / "base.tar"
-        options = [f"--customize-hook={hook}" for hook in hooks]
+        slim = ["force-unsafe-io", *(f"path-exclude=/usr/share/{each}/*" for each in ("doc", "locale", "man"))]
+        options = [*(f"--customize-hook={hook}" for hook in hooks), *(f"--dpkgopt={each}" for each in slim)]
         run("mmdebstrap", "--quiet", "--variant=apt", *options, "bookworm", archive)
         container = run(*self.buildah, "from", "scratch").strip()
         run(*self.buildah, "add", "--quiet", container, archive, "/")
@@ -43,9 +46,9 @@ class Container(Process):
         self._buildah = images.buildah
         self._name = run(*images.buildah, "from", "--pull-never", image).strip()
         self.config = json.loads(run(*images.buildah, "inspect", self._name))["Docker"]["config"]
-        if volumes:
-            # buildah mounts an image's own volume and a given one in either order.
-            run(*images.buildah, "config", "--volume=/data-", self._name)
+        self.files = Path(run(*images.buildah, "mount", self._name).strip())
+        # buildah would mount the image's own volume and the given one in either order.
+        run(*images.buildah, "config", "--volume=/data-", self._name)
         options = [f"--env={key}={value}" for key, value in environment.items()]
         options += [f"--volume={volume}" for volume in volumes] + ([f"--user={user}"] if user else [])
         self._run = [*images.buildah, "run", *options, self._name, "--"]
@@ -54,6 +57,13 @@ class Container(Process):
     def __exit__(self, *_):
         self.stop()
         run(*self._buildah, "rm", self._name)
+
+    def stop(self):
+        """Do as `docker stop` does. buildah itself would kill the agent at once."""
+        with suppress(StopIteration, psutil.Error, subprocess.TimeoutExpired):
+            self.agent_process().terminate()
+            self.popen.wait(10)
+        super().stop()
 
     def execute(self, *command):
         """Do as `docker exec` does."""
@@ -66,7 +76,7 @@ class Container(Process):
     def agent_process(self):
         """Return the agent's process, below buildah's own."""
         below = psutil.Process(self.popen.pid).children(recursive=True)
-        return next(each for each in below if each.cmdline()[0].startswith("/opt/agent/"))
+        return next(each for each in below if " ".join(each.cmdline()).startswith("/opt/agent/"))
 
 
 def compose_service(path: Path, variables):

@@ -1,6 +1,5 @@
 """The container image, as the Compose file runs it and as the Home Assistant app does."""
 
-import json
 import os
 import shutil
 import subprocess
@@ -13,7 +12,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from testbed import LOOPBACK, RECORDINGS, REPOSITORY
+from testbed import RECORDINGS, REPOSITORY
 from testbed.broker import Broker
 from testbed.home_assistant import home_assistant
 from testbed.process import Process, wait_for
@@ -101,11 +100,7 @@ def test_compose_shares_the_microphone_reaches_home_assistant_and_keeps_its_stat
     (secret,) = service["secrets"]
     (password := folder / secrets[secret]["file"]).write_text(f"{LOGIN[1]}\n")
     password.chmod(0o444)
-    # Docker fills a new volume from the image, with its mode.
     (data := folder / "tv_sound_data").mkdir()
-    with Container(images, f"agent:{__version__}", tmp_path / "bare.log", NO_DOWNLOAD, []) as bare:
-        assert bare.execute("id", "-u") == "1000\n"
-        data.chmod(int(bare.execute("stat", "--format=%a", "/data"), 8))
     volumes = [*(folder / volume for volume in service["volumes"]), f"{password}:/run/secrets/{secret}:ro"]
 
     def new_container():
@@ -116,21 +111,29 @@ def test_compose_shares_the_microphone_reaches_home_assistant_and_keeps_its_stat
     satellite = [*sound_server.client, "parec", "--device=mic", "--latency-msec=100"]
     enter(Process(satellite, recorded := tmp_path / "satellite.raw"))
     watcher = enter(Watcher(broker.port, agent_id="+"))
-    with new_container() as container:
-        sensor = api.entity(api.accept_agent(container), "binary_sensor")
+    container = new_container()
+    assert container.config["User"] == "1000:1000"
+    # Docker gives a new volume the mode of the image's folder.
+    shutil.copymode(container.files / "data", data)
+    shutil.copy(RECORDINGS / "tv_lesson.flac", data)
+    container.execute("tv-sound-agent", "learn", "--tv", "/data/tv_lesson.flac", "--out", "/data/state/room.json")
+    with container:
+        entry = api.accept_agent(container)
+        sensor, off_delay = api.entity(entry, "binary_sensor"), api.entity(entry, "number", "off_delay_s")
         api.wait_for_state(sensor, "on")
         before = recorded.stat().st_size
         assert container.agent_process().uids().real == USER_ID
         assert container.health_check() == "Lounge is listening\n"
         identity = (data / "state/identity.json").read_text()
-        teach = ["-t", Topic.COMMAND.of(json.loads(identity)["id"]), "-m", '{"action": "teach_tv"}']
-        run("mosquitto_pub", "-h", LOOPBACK, "-p", str(broker.port), *teach)
-        watcher.until(Topic.ROOM, 300, sources=1)
+        api.call("number.set_value", off_delay, value=9)
+        watcher.until(Topic.SETTINGS, off_delay_s=9)
         assert np.fromfile(recorded, np.int16, offset=before - before % 2).any(), "the other recorder still hears"
+    assert container.popen.returncode == 0
     api.wait_for_state(sensor, "unavailable")
     watcher.messages.clear()
     with new_container() as container:
         assert watcher.until(Topic.ROOM)["sources"] == 1
+        assert watcher.until(Topic.SETTINGS)["off_delay_s"] == 9
         api.wait_for_state(sensor, "on")
         assert (data / "state/identity.json").read_text() == identity
         sound_server.player.stop()

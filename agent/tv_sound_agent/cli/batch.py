@@ -1,4 +1,4 @@
-"""Works through files, so that a bad one does not cost the others."""
+"""Works through files, and goes on after a bad one."""
 
 import sys
 from collections.abc import Callable, Iterable

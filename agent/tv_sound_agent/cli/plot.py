@@ -10,7 +10,9 @@ from ..errors import AgentError
 from ..features import RATE, Floats, Seconds, power, stft
 from .timeline import Timeline
 
+# A few times the picture's width in pixels.
 _MOST_COLUMNS = 4096
+# Shown below the loudest point: about the range between a TV and a quiet room.
 _RANGE_DB = 70
 
 

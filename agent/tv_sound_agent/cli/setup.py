@@ -1,4 +1,4 @@
-"""`setup`: from nothing to a running service. Nothing is replaced until microphone and broker have both worked."""
+"""`setup`: writes the config and starts the service. It changes nothing until microphone and broker both work."""
 
 import os
 import sys

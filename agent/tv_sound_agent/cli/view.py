@@ -9,7 +9,7 @@ from ..contract import State
 
 _LOGGER = logging.getLogger(__name__)
 _BAR_WIDTH = 10  # A line then fits in 80 columns.
-_METER_FLOOR_DBFS = -80
+_METER_FLOOR_DBFS = -80  # About the level of a quiet room.
 
 
 def meter(level_dbfs: float) -> str:

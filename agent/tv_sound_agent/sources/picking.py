@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..channels import ChannelSelector
+from ..faults import LastingFault
 from ..features import Floats
 
 Samples = NDArray[Any]
@@ -36,6 +37,7 @@ class PairPicker:
         self.channels = microphones[:2]
         self._rate, self._microphones = rate, microphones
         self._selector = ChannelSelector()
+        self._replaced = LastingFault("The first two microphones work again", settle_s=60)
         self._judged: list[Floats] = []
         self._position = self._unjudged_s = 0
 
@@ -64,3 +66,7 @@ class PairPicker:
         pair = tuple(self._microphones[row] for row in sorted(ranked[:2]))
         self._unjudged_s = _UNJUDGED_S if pair == self.channels and len(kept) >= 2 else 0
         self.channels = pair
+        if pair == self._microphones[:2]:
+            self._replaced.clear()
+        else:
+            self._replaced.report(f"Using channels {pair[0]} and {pair[1]}, since an earlier one is dead or a copy")

@@ -11,7 +11,9 @@ import wave
 
 import pyaudio
 
+# The pipeline's own rate, which needs no resampling.
 _WANTED_RATE = 16_000
+# As often as the smart gate looks at new sound.
 _READS_PER_S = 10
 
 

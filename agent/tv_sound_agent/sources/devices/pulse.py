@@ -17,7 +17,7 @@ from ..pipes.child import Child
 from ..pipes.recorder import Recorder
 from .device import Device, output_of
 
-# The newest sound that `who_spoke` can use is this old; less would wake the recorder more often.
+# The newest sound that the smart gate can use is this old. The recorder's CPU time is mostly these wake-ups.
 _LATENCY_MS = 100
 # A working server answers within milliseconds.
 _ANSWER_TIMEOUT_S = 3

@@ -7,6 +7,7 @@ from contextlib import suppress
 from ...errors import InputError
 
 _PACKAGES = {"ffmpeg": "ffmpeg", "parec": "pulseaudio-utils", "pactl": "pulseaudio-utils"}
+# Enough for the last few lines.
 _KEPT_ERROR_BYTES = 2000
 # A program that has closed its output is about to exit.
 _EXIT_TIMEOUT_S = 3

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import quote, unquote_to_bytes
 
-_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://")
+_SCHEME = re.compile(r"\s*[A-Za-z][A-Za-z0-9+.-]*://")
 _HOST_AND_PATH = re.compile(r"(?P<host>\[[0-9A-Fa-f:.%\w]+\]|[\w.-]+)(:\d{1,5})?(?P<path>[/?].*)?")
 # An IP address, a name with a domain, or this machine.
 _CERTAIN_HOST = re.compile(r"\[.*|(\d+\.){3}\d+|.+\.[A-Za-z]{2,}|localhost")
@@ -18,7 +18,7 @@ def is_url(text: str) -> bool:
 
 def redact(url: str) -> str:
     """Return a URL's scheme and host. Cameras take credentials before the host, in the path and in the query."""
-    scheme, _, rest = url.partition("://")
+    scheme, _, rest = url.strip().partition("://")
     authority = re.split(r"[/?#]", rest)[0]
     # An @ further on may end a password that has a slash in it, and then no part is known to be the host.
     return f"{scheme}://{'...' if '@' in rest[len(authority) :] else authority.rpartition('@')[2]}"

@@ -39,7 +39,7 @@ class StreamOpener:
 
     def __init__(self, url: str, config: Config) -> None:
         self._config = config
-        self._scheme = url.partition("://")[0].lower()
+        self._scheme = url.partition("://")[0].strip().lower()
         if config.stream_ca_file and not config.stream_ca_file.is_file():
             raise ConfigError(f"{config.stream_ca_file}: there is no such file; check stream_ca_file")
         transports = _RTSP_TRANSPORTS if self._scheme == "rtsp" else ({},)
