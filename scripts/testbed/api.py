@@ -77,6 +77,10 @@ class Api:
         """Send JSON to `/api/<path>`, and return the reply."""
         return _json(self._http.post(f"/api/{path}", json=body))
 
+    def delete(self, path: str) -> Any:
+        """Delete what is at `/api/<path>`, and return the reply."""
+        return _json(self._http.delete(f"/api/{path}"))
+
     @contextmanager
     def subscribe(self, kind: str, **fields: Any) -> Iterator[Subscription]:
         """Send a WebSocket command, and keep the connection for its events."""

@@ -34,3 +34,16 @@ def logged_in_page(tokens, folder):
             yield page
         finally:
             page.screenshot(path=folder / "last.png")
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).last.click()
+
+
+def cut_off_labels(page, within):
+    """Return the texts inside the elements with that selector which are too long for their place."""
+    return page.locator(f"{within} *").evaluate_all(
+        """elements => elements
+            .filter(each => getComputedStyle(each).textOverflow == "ellipsis" && each.scrollWidth > each.clientWidth)
+            .map(each => each.textContent.trim() || each.value || each.outerHTML)"""
+    )

@@ -55,8 +55,8 @@ def sound(agent):
 def speech(api):
     """The user's own speech engines, in the default voice pipeline."""
     with SpeechServices() as speech:
-        entry = api.add_integration("wyoming", speech.address)
-        speech.stt, tts = api.entity(entry, "stt"), api.entity(entry, "tts")
+        speech.entry = api.add_integration("wyoming", speech.address)
+        speech.stt, tts = api.entity(speech.entry, "stt"), api.entity(speech.entry, "tts")
         update_pipeline(api, stt_engine=speech.stt, stt_language="en", tts_engine=tts, tts_language="en")
         yield speech
 
@@ -64,7 +64,7 @@ def speech(api):
 @pytest.fixture
 def smart_home(api, agent, sound, speech):
     with WyomingSatellite() as satellite:
-        yield SmartHome(api, agent, sound, speech, satellite)
+        yield SmartHome(api, agent, sound, satellite)
 
 
 @pytest.fixture

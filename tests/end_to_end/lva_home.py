@@ -42,8 +42,9 @@ class LvaHome:
     def set_up(self, *answers):
         """Accept the agent with a gate on the satellite."""
         self.entry = self.api.accept_agent(self.agent, {"satellites": [self.satellite]}, *answers)
-        self.sensor, self.gate = (self.api.entity(self.entry, "binary_sensor", key) for key in ("tv_sound", "gate"))
-        self.api.wait_for_state(self.sensor, "off")
+        self.sensor = self.api.entity(self.entry, "binary_sensor", "tv_sound")
+        self.gate_reason = self.api.entity(self.entry, "sensor", "gate_reason")
+        wait_for("the agent's first verdict", lambda: self.api.state(self.sensor) in ("on", "off"))
         self.api.call("number.set_value", self.api.entity(self.entry, "number", "off_delay_s"), value=_OFF_DELAY_S)
 
     def wait_for_wake_words(self, *expected):
@@ -51,6 +52,12 @@ class LvaHome:
             return sorted(filter(None, self.lva.preferences().get("active_wake_words", ["unsaved"])))
 
         wait_for(f"LVA's wake words to be {expected}", lambda: active() == sorted(expected))
+
+    def last_wake(self):
+        """Return the attributes of the wake event, once there has been one."""
+        event = self.api.entity(self.entry, "event")
+        wait_for("a wake", lambda: self.api.state(event) != "unknown")
+        return self.api.get(f"states/{event}")["attributes"]
 
     def start_tv(self):
         self.sound.repeat(acoustics.programme())

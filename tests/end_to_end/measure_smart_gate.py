@@ -6,7 +6,7 @@ import soundfile
 
 from tv_sound_agent.features import RATE
 
-from .acoustics import COMMANDS, TV
+from .acoustics import COMMANDS, TV, programme
 
 TV_WAKES = 20
 
@@ -33,9 +33,11 @@ def summary(values):
 @pytest.mark.timeout(3600)
 def test_measure(api, home, speech, tmp_path):
     quiet_s, _ = ask_all(home, speech, tmp_path / "quiet")
-    home.start_programme()
+    home.sound.repeat(programme())
     ungated_s, ungated_ms = ask_all(home, speech, tmp_path / "tv-without-gate")
-    home.set_up_smart(speech)
+    home.set_up({"mode": "smart"}, {}, {})
+    home.start_tv()
+    api.wait_for_state(home.gate_reason, "screening")
     gated_s, gated_ms = ask_all(home, speech, tmp_path / "tv-with-gate")
 
     refused_after_s = []

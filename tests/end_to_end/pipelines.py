@@ -8,6 +8,10 @@ def update_pipeline(api, **changes):
     api.command("assist_pipeline/pipeline/update", pipeline_id=pipeline.pop("id"), **pipeline | changes)
 
 
+def stt_engines(api):
+    return [pipeline["stt_engine"] for pipeline in api.command("assist_pipeline/pipeline/list")["pipelines"]]
+
+
 def pipeline_runs(api):
     """Return the ids of the runs, oldest first."""
     pipeline_id = api.command("assist_pipeline/pipeline/get")["id"]

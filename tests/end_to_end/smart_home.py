@@ -1,44 +1,33 @@
-"""A home in smart mode: the room is learned, the TV plays, and a satellite waits for its wake word."""
+"""A home in smart mode: the room is taught, the TV plays, and a Wyoming satellite waits for its wake word."""
 
 import time
 
 from testbed.process import wait_for
-from tv_sound_agent.contract import Answer, Topic, decode
 
-from .pipelines import update_pipeline
 from .sound import recording
 
 _CHIME_S = 1.0
 """A satellite reports its wake word once its chime has ended."""
-_SETTLE_S = 5.0
-"""A satellite that has just come online is never refused."""
 
 
 class SmartHome:
-    def __init__(self, api, agent, sound, speech, satellite):
+    def __init__(self, api, agent, sound, satellite):
         self._api, self._sound, self.satellite = api, sound, satellite
         assistant = api.entity(api.add_integration("wyoming", satellite.address), "assist_satellite")
-        answers = [{"satellites": [assistant]}, {"mode": "smart"}, {"stt_engine": speech.stt}, {}]
-        self.entry = api.accept_agent(agent, *answers)
-        self.sensor, self.stt = api.entity(self.entry, "binary_sensor", "tv_sound"), api.entity(self.entry, "stt")
-        update_pipeline(api, stt_engine=self.stt)
+        self.entry = api.accept_agent(agent, {"satellites": [assistant]}, {"mode": "smart"}, {}, {})
+        self.sensor = api.entity(self.entry, "binary_sensor", "tv_sound")
+        self.gate_reason = api.entity(self.entry, "sensor", "gate_reason")
         self._teach()
         sound.repeat(recording("tv"))
-        api.wait_for_state(self.sensor, "on")
+        api.wait_for_state(self.gate_reason, "screening")
         wait_for("the satellite to run", lambda: satellite.running)
-        time.sleep(_SETTLE_S)
-
-    def say(self, name, gain_db=0):
-        """Let a wake word sound over the TV, up to the moment when a satellite would report it."""
-        self._sound.say(recording(name) * 10 ** (gain_db / 20))
-        time.sleep(_CHIME_S)
 
     def wake(self, name, gain_db=0):
-        """Return who the agent said it was, and how the run ended."""
-        with self._api.subscribe("mqtt/subscribe", topic=Topic.ANSWER.of("+")) as answers:
-            self.say(name, gain_db)
-            self.satellite.wake()
-            return decode(Answer, answers.next_event(30)["payload"]).source, self.satellite.outcome()
+        """Play a wake word over the TV, let the satellite report it, and return how the run ended."""
+        self._sound.say(recording(name) * 10 ** (gain_db / 20))
+        time.sleep(_CHIME_S)
+        self.satellite.wake()
+        return self.satellite.outcome()
 
     def _teach(self):
         api, sound = self._api, self._sound

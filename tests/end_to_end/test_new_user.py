@@ -6,13 +6,9 @@ from playwright.sync_api import expect
 from testbed.api import DOMAIN
 from testbed.process import wait_for
 
-from .browser import logged_in_page
+from .browser import cut_off_labels, logged_in_page, press
 from .devices.esphome import VoicePE
 from .sound import recording
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).last.click()
 
 
 def accept_agent_and_pick_satellite(page, photograph):
@@ -24,7 +20,7 @@ def accept_agent_and_pick_satellite(page, photograph):
     expect(page.get_by_role("checkbox", name=VoicePE.NAME)).to_be_checked()
     photograph("confirm")
     press(page, "Submit")
-    page.get_by_role("radio", name="Mute").click()
+    page.get_by_role("radio", name="Mute:").click()
     photograph("set-up")
     press(page, "Submit")
     expect(page.get_by_role("radio", name="Turn the wake word off")).to_be_checked()
@@ -72,6 +68,7 @@ def test_new_user_sets_everything_up_without_yaml(api, sound, tmp_path):
         expect(page.locator("hui-simple-entity-row", has_text="Voice gate")).to_contain_text("Closed")
         expect(page.get_by_text(f"closed for {VoicePE.NAME}")).to_be_visible()
         photograph("device-page")
+        assert not cut_off_labels(page, "ha-device-entities-card")
 
         add_condition(page, photograph)
         saved = wait_for(
