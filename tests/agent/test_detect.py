@@ -27,7 +27,7 @@ CLEAN = soundfile.read(sounds.TV, dtype="float32")[0]
 
 def scores(path):
     pipeline = pipelines.pipeline()
-    return np.array([r.state.score for block in Recording(str(path)) for r in pipeline.feed(block.microphones)])
+    return np.array([state.score for block in Recording(str(path)) for state in pipeline.feed(block.microphones)])
 
 
 def heard(path, board="none"):
