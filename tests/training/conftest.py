@@ -9,13 +9,13 @@ import pytest
 import soundfile
 
 from tv_sound_training import corpus
-from tv_sound_training.datasets import Workshop
+from tv_sound_training.work_dir import WorkDir
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 @pytest.fixture(scope="session")
-def workshop(tmp_path_factory):
+def work(tmp_path_factory):
     folder = tmp_path_factory.mktemp("corpus")
     talk, tv = (soundfile.read(FIXTURES / f"{name}.flac")[0][:, 0] for name in ("talk", "tv"))
     decay = np.random.default_rng(0).normal(0, 0.1, 3000) * np.exp(-np.arange(3000) / 400)
@@ -28,4 +28,4 @@ def workshop(tmp_path_factory):
         rows.append((f"{kind}/{group}.wav", kind, group))
     with (folder / "manifest.csv").open("w", newline="") as manifest:
         csv.writer(manifest).writerows(rows)
-    return Workshop(folder, tmp_path_factory.mktemp("work"))
+    return WorkDir(folder, tmp_path_factory.mktemp("work"))

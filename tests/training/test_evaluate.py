@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 from tv_sound_agent.errors import AgentError
-from tv_sound_training.evaluate import metrics, recordings
-from tv_sound_training.evaluate.runs import Run, kept
+from tv_sound_training.evaluate import labelled, metrics
+from tv_sound_training.evaluate.runs import Run
 
 ROOT = Path(__file__).parents[2]
 
@@ -44,18 +44,6 @@ def test_delays_and_alarms():
     assert metrics.alarms(playing) == 2
 
 
-def test_an_interrupted_evaluation_makes_only_what_is_missing(tmp_path):
-    made = []
-
-    def make(key):
-        made.append(key)
-        return run(True, [key / 10])
-
-    kept(tmp_path, "test", [1, 2], make)
-    assert kept(tmp_path, "test", [1, 2, 3], make) == [run(True, [score]) for score in (0.1, 0.2, 0.3)]
-    assert made == [1, 2, 3]
-
-
 @pytest.mark.parametrize(
     ("name", "text"),
     [
@@ -67,7 +55,7 @@ def test_an_interrupted_evaluation_makes_only_what_is_missing(tmp_path):
 )
 def test_every_form_of_a_folder_gives_the_same_labels(folder, name, text):
     (folder / name).write_bytes(text.encode())
-    assert [(each.path.name, each.media) for each in recordings.read(folder)] == [
+    assert [(each.path.name, each.media) for each in labelled.read(folder)] == [
         ("tv.flac", True),
         ("talk.flac", False),
     ]
@@ -87,16 +75,25 @@ def test_every_form_of_a_folder_gives_the_same_labels(folder, name, text):
 def test_a_bad_list_gets_its_cause(folder, name, content, cause):
     (folder / name).write_bytes(content)
     with pytest.raises(AgentError, match=cause):
-        recordings.read(folder)
+        labelled.read(folder)
 
 
 @pytest.mark.slow
-def test_the_command_reports_on_recordings_and_simulated_homes(workshop, folder):
-    options = {"corpus": workshop.corpus, "labelled": folder, "work": workshop.work, "out": folder / "report"}
-    command = [sys.executable, "-m", "tv_sound_training.evaluate", "--scenes=10", "--hours=0.1"]
+def test_the_command_reports_on_recordings_and_simulated_homes(work, folder):
+    options = {"corpus": work.corpus, "labelled": folder, "work": work.path, "out": folder / "report"}
+    command = [
+        sys.executable,
+        "-m",
+        "tv_sound_training.evaluate",
+        "--scenes=10",
+        "--homes=2",
+        "--part=scenes",
+        "--part=homes",
+    ]
     command += [f"--{name}={value}" for name, value in options.items()]
     subprocess.run(command, check=True, env={**os.environ, "PYTHONPATH": str(ROOT / "models")})
     report = (folder / "report/report.md").read_text()
-    assert "| Model | live | media |\n| --- | --- | --- |\n| default | 0.0% | 100.0% |" in report
-    assert all(title in report for title in ("by scenario", "by loudspeaker", "Table 1", "As a stream"))
-    assert (folder / "report/simulated.png").read_bytes().startswith(b"\x89PNG")
+    assert all(
+        row in report for row in ("| live | 0.0% |", "| media | 100.0% |", "| live | 0 of 1 |", "| media | 1 of 1 |")
+    )
+    assert all(title in report for title in ("F1 in the paper", "Learned within 10 minutes", "Refused: TV"))

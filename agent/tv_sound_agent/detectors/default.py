@@ -18,13 +18,16 @@ from .yamnet_lstm import YamnetLstm
 ENCODER, HEAD = "default-encoder", "default-head"
 
 # The weights of the sum, chosen on simulated validation homes and on real recordings.
-_TIMBRE_WEIGHT = 0.5
-"""The head learns from simulated people, who sound more like a loudspeaker than real ones, so timbre is added again."""
 _TIMBRE_MEMORY = 0.92
-"""What is left of it after a second."""
+"""The head learns from simulated people, who sound more like a loudspeaker than real ones, so the mean timbre is
+added again. This much of it is left after a second."""
 _OPINION_WEIGHT = 0.3
 _WITHOUT_YAMNET = -0.8
 """Log odds in place of the second opinion: about what that gives for a person, so that it is as safe without."""
+_DENIED = -4.0
+"""Log odds at which the head rules out media. The other terms are slower, and cannot then raise the sum."""
+_STOPPED_S = 3
+"""After so much silence, what was heard before no longer counts for media."""
 _SURE = 4.0
 """Log odds beyond which YAMNet would not change the verdict, so that it is asked less often."""
 
@@ -43,8 +46,8 @@ class Judgement(NamedTuple):
     """The log odds of media."""
     speech: float
     """The probability that the last second was mostly speech."""
-    chores: float
-    """The probability that it had household sound or live music."""
+    stillness: float
+    """How well the source has kept its place of late: 0.2 for most people, and over 0.6 for most loudspeakers."""
 
 
 class Default:
@@ -59,6 +62,7 @@ class Default:
         """Forget all that was heard."""
         self._head.reset()
         self._stillness, self._timbre_sum, self._timbre_weight = Stillness(), 0.0, 0.0
+        self._silent_s = 0
         if self._second_opinion:
             self._second_opinion.reset()
 
@@ -69,10 +73,14 @@ class Default:
         weight = sigmoid(evidence[timbre.WEIGHT]) if signature else 0
         self._timbre_sum = _TIMBRE_MEMORY * self._timbre_sum + weight * float(evidence[timbre.MEDIA])
         self._timbre_weight = _TIMBRE_MEMORY * self._timbre_weight + weight
-        logit += _TIMBRE_WEIGHT * self._timbre_sum / (self._timbre_weight + 0.3)
+        added = self._timbre_sum / (self._timbre_weight + 0.3)
         opinion = self._second_opinion
-        logit += opinion.step(second, signature, sure=abs(logit) > _SURE) if opinion else _WITHOUT_YAMNET
-        return Judgement(logit, sigmoid(evidence[timbre.SPEECH]), sigmoid(evidence[timbre.CHORES]))
+        added += opinion.step(second, signature, sure=abs(logit + added) > _SURE) if opinion else _WITHOUT_YAMNET
+        self._silent_s = 0 if signature and signature.audible else self._silent_s + 1
+        if self._silent_s >= _STOPPED_S:
+            return Judgement(logit + min(added, 0), 0, 0)
+        logit += min(added, max(logit - _DENIED, 0))
+        return Judgement(logit, sigmoid(evidence[timbre.SPEECH]), self._stillness.overall)
 
 
 class _SecondOpinion:

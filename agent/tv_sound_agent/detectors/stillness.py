@@ -12,6 +12,8 @@ from ..signature import BAND_BINS, BANDS, BINS, RANGES, VIEWS, Signature
 _SPANS_S = ((0, 1), (0, 4), (0, 12), (1, 4), (4, 12), (12, 40))
 """Ages of audible seconds. The means of the first three are compared with those of the last three."""
 _NEWER, _OLDER = [0, 0, 0, 1, 1, 2], [3, 4, 5, 4, 5, 5]
+_OF_MEANS, _OVERALL_MEMORY = slice(3, None, 2), 0.75
+"""The comparisons that make `overall`, and what is left of that after a second."""
 _MEMORY_S = _SPANS_S[-1][1]
 _IN_SPAN = np.array([[start <= age < end for age in range(_MEMORY_S)] for start, end in _SPANS_S], np.float32)
 _LEAST_ENERGY = 0.3
@@ -28,6 +30,8 @@ class Stillness:
     def __init__(self) -> None:
         self._ripples = np.zeros((_MEMORY_S, 1, BINS), np.float32)
         self._heard_s = 0
+        self.overall = 0.0
+        """A running mean of the correlation above the low range, between means of several seconds."""
 
     def step(self, signature: Signature | None) -> Floats:
         """Take the next second, and return its `CUES`. The correlations go from 0 for another place up to 1."""
@@ -46,6 +50,9 @@ class Stillness:
             views = VIEWS[:, :rows]
             norms = np.sqrt(views @ np.vecdot(sums, sums) @ RANGES + _LEAST_ENERGY)
             shared = views @ np.vecdot(sums[_NEWER], sums[_OLDER]) @ RANGES
-            cues[:CORRELATIONS] = (shared / (norms[_NEWER] * norms[_OLDER])).ravel()
+            correlations = shared / (norms[_NEWER] * norms[_OLDER])
+            cues[:CORRELATIONS] = correlations.ravel()
+            now = float(correlations[_OF_MEANS, :, 1:].sum(axis=-1).max()) / 2
+            self.overall += (1 - _OVERALL_MEMORY) * (now - self.overall)
         cues[CORRELATIONS:] = 1, signature.activity, rows > 1, min(self._heard_s / _MEMORY_S, 1)
         return cues

@@ -47,7 +47,7 @@ def teach_tv(profile: Profile, observations: Sequence[Observation], *, insist: b
     known = profile.place_of(stretch.mean)
     if stretch.stillness < _LEAST_STILLNESS or not (known or insist or _is_loudspeaker(stretch)):
         return Result(LessonOutcome.NOT_A_LOUDSPEAKER, profile)
-    place = stretch.place(known, taught=True)
+    place = stretch.place(taught=True)
     unchanged = known and similarity(known.ripple, place.ripple) > UNCHANGED
     return Result(LessonOutcome.ALREADY_KNOWN if unchanged else LessonOutcome.LEARNED, profile.with_place(place))
 

@@ -3,21 +3,21 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..detectors.default import Judgement
 from ..features import Floats, Second
-from ..signature import BAND_BINS, BANDS, RANGES, VIEWS, Signature, likeness
+from ..signature import BAND_BINS, RANGES, Signature, likeness
 from ..spectra import TINY
 from . import bearings
 from .profile import Place
 
 _PARTS = 3
-_HEARD_ENERGY = 0.12
-"""A band's mean energy in a signature, of about 0.7 at most, under which its range counts as not heard."""
-_KEPT_SHARE = 0.7
+_LOW_BINS = int(RANGES[:, 0].sum()) * BAND_BINS
+_KEPT_SHARE = 0.75
 """A place is estimated from the seconds that fit it best, since people may have talked over the rest."""
 
 
@@ -51,18 +51,30 @@ class Stretch:
         return len(self._observations)
 
     @cached_property
+    def has_pair(self) -> bool:
+        """Whether two microphones heard it."""
+        return len(self.mean) > 1
+
+    @cached_property
     def stillness(self) -> float:
-        """The lowest correlation between its thirds, in any range and view that was heard. A TV's is near 1."""
-        views = VIEWS[:, : len(self.mean)]
-        views = views / np.maximum(views.sum(axis=1, keepdims=True), 1)
-        bands = self._ripples.reshape(len(self), -1, BANDS, BAND_BINS)
-        heard = views @ np.vecdot(bands, bands).mean(axis=0) @ RANGES / RANGES.sum(axis=0) > _HEARD_ENERGY
-        if len(self) < _PARTS or not heard[0, 1:].any():  # The low range alone is much the same for all voices.
-            return 0.0
-        parts = np.stack([part.mean(axis=0) for part in np.array_split(bands, _PARTS)])
-        norms = np.sqrt(views @ np.vecdot(parts, parts) @ RANGES) + TINY**0.5
-        correlations = views @ np.vecdot(parts, np.roll(parts, 1, 0)) @ RANGES / (norms * np.roll(norms, 1, 0))
-        return float(correlations[:, heard].min())
+        """The lowest correlation between its thirds. A loudspeaker's is near 1."""
+        return _stillness(self._view)
+
+    @cached_property
+    def persistence(self) -> float:
+        """How alike seconds of different thirds are, as a share of how alike neighbours are.
+
+        The thirds of someone who sways about one pose are alike too, but each second is most like the one before.
+        """
+        view = self._view
+        near = (np.vecdot(view[1:], view[:-1]).mean() + np.vecdot(view[2:], view[:-2]).mean()) / 2
+        return float(np.mean(_third_products(view)[1]) / max(near, TINY))
+
+    @cached_property
+    def _view(self) -> Floats:
+        """(seconds, values) above the low range, which is much alike for all voices: of one microphone, or the pair."""
+        upper = self._ripples[..., _LOW_BINS:]
+        return max((upper[:, :1].reshape(len(self), -1), upper[:, 1:].reshape(len(self), -1)), key=_stillness)
 
     @cached_property
     def judgement(self) -> Judgement:
@@ -74,17 +86,32 @@ class Stretch:
         """Return the seconds that were mostly speech."""
         return [each for each in self._observations if each.judgement and each.judgement.speech > 0.5]
 
-    def place(self, known: Place | None, *, taught: bool) -> Place:
-        """Return the place of its source, which may be a known one."""
+    def clearest(self, place: Place) -> "Stretch":
+        """Return the half of the seconds that fit a known place best, in which least else is heard."""
+        scores = likeness(self._ripples.reshape(len(self), -1), place.ripple.reshape(1, -1))[:, 0]
+        return Stretch(list(compress(self._observations, scores >= np.median(scores))))
+
+    def place(self, *, taught: bool) -> Place:
+        """Return the place of its source."""
         ripples = self._ripples.reshape(len(self), -1)
         total = ripples.sum(axis=0)
         parts = np.array_split(ripples, _PARTS)
         held_out = np.concatenate([likeness(part, (total - part.sum(axis=0))[None])[:, 0] for part in parts])
-        fits = likeness(ripples, known.ripple.reshape(1, -1))[:, 0] if known else held_out
-        kept = np.flatnonzero(fits >= np.quantile(fits, 1 - _KEPT_SHARE))
+        kept = np.flatnonzero(held_out >= np.quantile(held_out, 1 - _KEPT_SHARE))
         sums = np.zeros((4, bearings.BINS), np.float32)
         for index in kept:
             if self._observations[index].bearings is not None:
                 sums += self._observations[index].bearings
         strength = max(0.0, float(np.median(held_out)))
         return Place(self._ripples[kept].mean(axis=0), sums, len(kept), strength, taught, float(len(self)))
+
+
+def _third_products(view: Floats) -> tuple[Floats, Floats]:
+    """Return the dot product of each third's mean with itself, and with the next third's."""
+    thirds = np.stack([part.sum(axis=0) / max(len(part), 1) for part in np.array_split(view, _PARTS)])
+    return np.vecdot(thirds, thirds), np.vecdot(thirds, np.roll(thirds, 1, axis=0))
+
+
+def _stillness(view: Floats) -> float:
+    own, shared = _third_products(view)
+    return float(np.min(shared / np.sqrt(own * np.roll(own, 1) + TINY)))

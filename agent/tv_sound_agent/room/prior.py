@@ -1,9 +1,12 @@
 """How likely a loudspeaker at an unknown place is, before its sound is weighed."""
 
-# Log odds. The first is as high as no real talk reaches, and the second as no more than a simulated talker a day does.
-_AT_FIRST, _LATER = 2.0, -3.5
-_ONCE_ON = -0.5
-_FIRST_S, _LATER_S = 25, 50
+import numpy as np
+
+# Log odds. At first, real talk stays 2 short of turning the sensor on. Later, even simulated talk seldom does it.
+_AT_FIRST, _STILLNESS = (0.5, 3.3), (0.35, 0.6)
+"""For a source that moves, and for one that keeps its place."""
+_LATER, _ONCE_ON = -4.5, -0.5
+_FIRST_AND_LATER_S = (35, 55)
 """Audible seconds that were not taken for a loudspeaker."""
 _ON_AFTER_S, _OFF_LOGIT = 4, -1.0
 
@@ -18,10 +21,13 @@ class Prior:
     def __init__(self) -> None:
         self._live_s = self._on_s = 0
 
-    def logit(self, *, learned: bool) -> float:
+    def logit(self, stillness: float, *, learned: bool) -> float:
         """Return the log odds to add to the default detector's."""
-        progress = 1 if learned else min(max((self._live_s - _FIRST_S) / (_LATER_S - _FIRST_S), 0), 1)
-        prior = _AT_FIRST + progress * (_LATER - _AT_FIRST)
+        prior = _LATER
+        if not learned and self._live_s < _FIRST_AND_LATER_S[1]:
+            prior = float(
+                np.interp(self._live_s, _FIRST_AND_LATER_S, (np.interp(stillness, _STILLNESS, _AT_FIRST), _LATER))
+            )
         return max(prior, _ONCE_ON) if self._on_s >= _ON_AFTER_S else prior
 
     def step(self, logit: float) -> None:

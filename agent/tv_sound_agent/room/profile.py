@@ -15,6 +15,8 @@ UNCHANGED = 0.8
 """Below this, a known loudspeaker or the satellite has been nudged, and the old estimate is of no use."""
 _LEAST_ONSETS = 8.0
 """The mean weight of a bin's onsets with which a single word can be judged. A second of TV adds about 0.5."""
+_MOST_OLD_S = 90
+"""An old estimate counts for so much sound at most, so that a place follows a drift."""
 _HALF_LIFE_S = 2 * 86_400
 _FORGOTTEN_USE_S = 1.0
 """A place that played for two minutes falls under this in two weeks, and one that played every evening in a month."""
@@ -106,8 +108,8 @@ def similarity(stored: Floats, ripple: Floats) -> float:
 
 
 def _merged(old: Place, new: Place) -> Place:
-    """Let the old estimate count for twice the new at most, so that the place follows a drift."""
-    old_s = min(old.seconds, 2 * new.seconds) if correlation(old.ripple, new.ripple) > UNCHANGED else 0
+    """Return the mean of two estimates, or the new one if the place has changed."""
+    old_s = min(old.seconds, _MOST_OLD_S) if similarity(old.ripple, new.ripple) > UNCHANGED else 0
     share = old_s / (old_s + new.seconds)
     return Place(
         share * old.ripple + (1 - share) * new.ripple,

@@ -3,8 +3,7 @@
 from collections import deque
 
 from ..contract import RoomPhase, RoomStatus
-from ..detectors.default import Default, Judgement
-from ..detectors.network import sigmoid
+from ..detectors.default import Default
 from ..features import Second
 from ..signature import SignatureExtractor
 from .learning import Learning
@@ -32,7 +31,7 @@ class Room:
     def __init__(self, detector: Default, learning: Learning) -> None:
         self.learning = learning
         self._detector, self._signatures, self._tracker = detector, SignatureExtractor(), Tracker()
-        self._logit = self._agreement = self._heard_dbfs = 0.0
+        self._logit = self._heard_dbfs = 0.0
         self._skipped_s = self._unjudged_s = self._unknown_place_s = 0
         self._prior, self._moved = Prior(), False
         self._counts: deque[int] = deque(maxlen=_STEADY_COUNT_S)
@@ -70,16 +69,14 @@ class Room:
             return self._logit
         self._skipped_s, self._heard_dbfs = 0, second.level_dbfs
         signature = self._signatures.extract(second)
-        tracker.step(learning.profile, signature, self._agreement)
-        judgement: Judgement | None = None
+        tracker.step(learning.profile, signature)
         if tracker.alone and not learning.lesson:
+            judgement, self._logit = None, tracker.evidence
             self._skip_detector()
         else:
             judgement, self._unjudged_s = self._detector.judge(second, signature), 0
-            self._agreement = sigmoid(judgement.logit)
-        self._logit = tracker.combine(
-            judgement.logit if judgement else 0, self._prior.logit(learned=bool(learning.profile.places))
-        )
+            prior = self._prior.logit(judgement.stillness, learned=bool(learning.profile.places))
+            self._logit = tracker.combine(judgement.logit, prior)
         self._watch_for_move()
         observation = None
         if signature and signature.audible:
@@ -94,7 +91,7 @@ class Room:
         """Let a second pass that is not to be judged."""
         self._logit = -_SURE_LOGIT
         self._skip_detector()
-        self._tracker.step(self.learning.profile, None, 0)
+        self._tracker.step(self.learning.profile, None)
         self._watch_for_move()
         self.learning.step(None, None)
 

@@ -1,11 +1,12 @@
 """Learns, unasked, a place from which speech keeps coming: a person cannot keep as still, and a machine cannot talk."""
 
 from collections import deque
+from dataclasses import replace
 from typing import NamedTuple
 
 from ..signature import correlation
 from .observations import Observation, Stretch
-from .profile import UNCHANGED, Place, Profile
+from .profile import UNCHANGED, Place, Profile, similarity
 
 
 class _Rule(NamedTuple):
@@ -14,24 +15,25 @@ class _Rule(NamedTuple):
     seconds: int
     """Of audible sound. A linked entity that says that the TV is on halves it."""
     stillness: float
+    persistence: float
+    speech_share: float
     logit: float
     """The least median log odds from the default detector."""
-    chores: float
-    """The greatest median probability of household sound."""
 
 
-_RULES = (_Rule(180, 0.65, 0.0, 1.0), _Rule(220, 0.75, -3.0, 0.3), _Rule(360, 0.85, -5.5, 0.3))
+_RULES = (_Rule(150, 0.6, 0.65, 0.2, 4.0), _Rule(210, 0.7, 0.7, 0.25, -1.0), _Rule(300, 0.9, 0.9, 0.4, -3.0))
 """The less it sounds like a loudspeaker, the longer and the more exactly it must keep its place."""
-_LEAST_SPEECH_S = 30
+_ONE_MICROPHONE_PERSISTENCE = 0.65
+"""A share of the rule's. With one microphone, neighbouring seconds are also alike by their voice or their note."""
 _SPEECH_STILLNESS_MARGIN = 0.1
 """The speech is fewer seconds than the whole, so it may seem this much less still."""
 _LEAST_AUDIBLE_SHARE = 0.5
 """A programme goes on and on. The replies of a voice assistant are short, and far apart."""
-_UPDATE_S, _UPDATE_STILLNESS = 60, 0.6
-"""A known place is estimated again from this much sound, if it is this still."""
+_UPDATE_S = 60
+"""A known place is updated from this much sound. One that has been nudged too far for that is learned anew."""
 _LOOK_EVERY_S = 10
-_REST_S = 900
-"""While a known place plays as it always did, it is estimated again only this often."""
+_REST_S, _SETTLED = 900, 0.87
+"""While a known place is this similar to its last estimate, it is estimated again only this often."""
 _PROMISING_STILLNESS, _PROMISING_LOGIT = 0.6, 0.0
 
 
@@ -57,15 +59,16 @@ class SelfTeacher:
         self._unseen_s = 0
         latest = Stretch([each for _, each in self._recent][-_UPDATE_S:])
         self.promising = latest.stillness > _PROMISING_STILLNESS or latest.judgement.logit > _PROMISING_LOGIT
-        if known := profile.place_of(latest.mean):
-            if len(latest) < _UPDATE_S or latest.stillness < _UPDATE_STILLNESS:
+        known = profile.place_of(latest.mean)
+        update = latest.clearest(known).place(taught=False) if known else None
+        if known and update and (fit := similarity(known.ripple, update.ripple)) > UNCHANGED:
+            if len(latest) < _UPDATE_S:
                 return None
-            place = latest.place(known, taught=False)
-            settled = known.can_attribute or not place.bearings.any()
-            if settled and correlation(known.ripple, place.ripple) > UNCHANGED:
+            place = replace(update, strength=known.strength)
+            if fit > _SETTLED and (known.can_attribute or not latest.has_pair):
                 self._resting_until_s = now_s + _REST_S
         elif (stretch := self._loudspeaker(now_s, linked_on=linked_on)) and not profile.is_background(stretch.mean):
-            place = stretch.place(profile.place_of(stretch.mean), taught=False)
+            place = stretch.place(taught=False)
         else:
             return None
         self._recent.clear()
@@ -79,10 +82,14 @@ class SelfTeacher:
             if not self.promising or len(window) < seconds or seconds < _LEAST_AUDIBLE_SHARE * (now_s - window[0][0]):
                 return None
             stretch = Stretch([each for _, each in window])
-            logit, _, chores = stretch.judgement
-            if logit < rule.logit or chores > rule.chores or stretch.stillness < rule.stillness:
+            persistence = rule.persistence * (1 if stretch.has_pair else _ONE_MICROPHONE_PERSISTENCE)
+            if (
+                stretch.judgement.logit < rule.logit
+                or stretch.stillness < rule.stillness
+                or stretch.persistence < persistence
+            ):
                 continue
-            if len(spoken := stretch.speech()) >= _LEAST_SPEECH_S:
+            if len(spoken := stretch.speech()) >= rule.speech_share * seconds:
                 speech = Stretch(spoken)
                 same_place = correlation(speech.mean, stretch.mean) > UNCHANGED
                 if same_place and speech.stillness > rule.stillness - _SPEECH_STILLNESS_MARGIN:

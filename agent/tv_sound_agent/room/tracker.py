@@ -8,23 +8,23 @@ from ..signature import BAND_BINS, FIRST_BIN, Signature, likeness
 from ..spectra import STRETCHES, TINY
 from .profile import Place, Profile
 
-# Log odds.
+# Log odds. All numbers here were chosen on simulated validation homes.
 _MOST_FOR, _MOST_AGAINST = 8.0, 1.0
 """A known place overrules the default detector. An unknown one only makes it more careful."""
 _CLEAR = 4.0
-_MOST_FALL = 2.5
-"""In one second, so that talk in a pause of the TV does not turn the sensor off."""
-_MOST_DETECTOR = 5.0
+_MOST_RISE, _MOST_FALL = 4.0, 1.0
+"""In one second, so that neither one chance match nor talk in a pause of the TV changes the sensor."""
+_MOST_DETECTOR = 4.0
 """What a detector counts for beside a place that is clearly heard."""
+_PER_LIKENESS = 2.3
+"""What one unit of likeness over or under the threshold counts for."""
 
-_MEMORY = 0.85
+_MEMORY = 0.87
 """A second's share of the evidence before it. A pause of 5 s leaves enough to hold the sensor on."""
-_LEAST_LIKENESS = {1: 2.8, 4: 4.2}
+_LEAST_LIKENESS = {1: 2.8, 4: 5.5}
 """By the rows of a signature: a likeness that other places seldom reach."""
-_DISTINCT_SHARE, _AIDED_SHARE = 0.55, 0.25
-"""Of a place's strength, without and with the default detector's agreement: a nearby chair matches a little."""
-_FAINT_SHARE, _FAINT_FOR_S = 0.7, 12
-"""Of the least likeness. Under loud talk a TV matches faintly, which counts for a while after a distinct match."""
+_MATCH_SHARE, _ALONE_SHARE = 0.5, 0.65
+"""Of a place's strength. A chair beside it reaches 0.45, and so does the TV itself under loud talk."""
 _FULL_ACTIVITY = 0.4
 """A second with less activity says less against a place."""
 _STRETCH_MEMORY = 0.95
@@ -36,7 +36,6 @@ class Tracker:
     def __init__(self) -> None:
         self._profile, self._rows = Profile(), 0
         self._places: list[Place] = []
-        self._faint_counts_s = 0
         self.evidence = 0.0
         """The log odds that a known place is playing."""
         self.heard: Place | None = None
@@ -46,16 +45,15 @@ class Tracker:
         self.in_background = False
         """Whether the sound of late clearly came from a place that the user marked as not the TV."""
 
-    def step(self, profile: Profile, signature: Signature | None, agreement: float) -> None:
-        """Take the next second, and the default detector's last probability of media."""
+    def step(self, profile: Profile, signature: Signature | None) -> None:
+        """Take the next second."""
         self.evidence *= _MEMORY
-        self._faint_counts_s = max(0, self._faint_counts_s - 1)
         self.heard, self.alone = None, False
         if signature:
             if profile is not self._profile or len(signature.ripple) != self._rows:
                 self._prepare(profile, len(signature.ripple))
             if self._patterns.size:
-                self._weigh(signature, agreement)
+                self._weigh(signature)
 
     def combine(self, logit: float, prior: float = 0.0) -> float:
         """Return the log odds of media, given a detector's and the prior that holds where the place is unknown."""
@@ -78,7 +76,7 @@ class Tracker:
         self._patterns = np.array([*patterns, *backgrounds], np.float32)
         self._running = np.zeros((len(self._patterns), len(STRETCHES)), np.float32)
 
-    def _weigh(self, signature: Signature, agreement: float) -> None:
+    def _weigh(self, signature: Signature) -> None:
         patterns = self._patterns.reshape(self._running.size, -1)
         scores = likeness(signature.ripple.ravel(), patterns).reshape(self._running.shape)
         # Earlier seconds choose the stretch. The best of five for this one would favour chance.
@@ -90,16 +88,12 @@ class Tracker:
             return
         index = int(matches[:count].argmax())
         place, score = self._places[index], float(matches[index])
-        share = _DISTINCT_SHARE + (_AIDED_SHARE - _DISTINCT_SHARE) * agreement
-        distinct, faint = max(least, share * place.strength), _FAINT_SHARE * least
-        if score < faint:
-            step = max((score - faint) * min(1, signature.activity / _FULL_ACTIVITY), -_MOST_FALL)
-        else:
-            step = score - faint if self._faint_counts_s else max(score - distinct, 0)
-        self.evidence = min(max(self.evidence + step, -_MOST_AGAINST), _MOST_FOR)
-        if score > distinct and self.evidence > _CLEAR:
-            self.heard, self._faint_counts_s = place, _FAINT_FOR_S
-            self.alone = self.evidence == _MOST_FOR and score > _DISTINCT_SHARE * place.strength
+        excess = score - max(least, _MATCH_SHARE * place.strength)
+        most_fall = _MOST_FALL * min(1, signature.activity / _FULL_ACTIVITY)
+        self.evidence += min(max(_PER_LIKENESS * excess, -most_fall), _MOST_RISE)
+        self.evidence = min(max(self.evidence, -_MOST_AGAINST), _MOST_FOR)
+        if excess > 0 and self.evidence > _CLEAR:
+            self.heard, self.alone = place, self.evidence == _MOST_FOR and score > _ALONE_SHARE * place.strength
 
 
 def _patterns(ripple: Floats) -> Floats:

@@ -18,7 +18,7 @@ from ..simulator.voices import Voice
 from ..work_dir import Example, WorkDir
 
 _SHARD_SIZE = 50
-_SHARDS = {"train": 22, "validation": 2}
+_SHARDS = {"train": 50, "validation": 2}
 _LESSON_S, _LATER_S, _SCENES, _STEPS = 32, 20, 5, 128
 _SIZE = _STEPS * STEP_SAMPLES
 _SPOKEN_DB = -17.0

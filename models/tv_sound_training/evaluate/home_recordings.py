@@ -77,6 +77,11 @@ class _MeasuredWithTv(MeasuredRoom):
         return super().response(spot)
 
 
+def measured_arrays(corpus: Path) -> int:
+    """Count the `MEASURED_ARRAYS`, if the corpus has them."""
+    return len(MEASURED_ARRAYS) * all(any((corpus / "rir").glob(pattern)) for pattern in MEASURED_ARRAYS)
+
+
 def in_measured_room(rng: Generator, home: Home, corpus: Path, index: int) -> Home:
     """Return a home with its room replaced by one of `MEASURED_ARRAYS`."""
     paths = sorted((corpus / "rir").glob(MEASURED_ARRAYS[index]))

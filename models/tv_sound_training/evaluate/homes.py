@@ -14,7 +14,7 @@ from ..simulator import dsp, requests
 from ..simulator.home import FAR_M, NEAR_M, Home
 from ..work_dir import WorkDir
 from . import home_recordings, metrics, smart_gate
-from .home_recordings import MEASURED_ARRAYS, PEOPLE_M, Recorder, Recordings
+from .home_recordings import PEOPLE_M, Recorder, Recordings
 from .runs import Agent, every_model
 from .tables import Row, median_s, table
 
@@ -31,11 +31,13 @@ def sections(work: WorkDir, split: str, models: Models, count: int) -> Iterator[
     """Yield the tables. One microphone is the first of the same two."""
     simulated, measured = (
         [Recordings(work, f"{split}-{kind}-{index}", partial(_record, work, split, kind, index)) for index in range(n)]
-        for kind, n in (("home", count), ("measured", min(count, len(MEASURED_ARRAYS))))
+        for kind, n in (("home", count), ("measured", min(count, home_recordings.measured_arrays(work.corpus))))
     )
     kinds = {"two microphones": (simulated, 2), "one microphone": (simulated, 1), "measured rooms": (measured, 2)}
     learning, right, gate = {}, {}, {}
     for kind, (homes, microphones) in kinds.items():
+        if not homes:
+            continue
         profiles, first = zip(*(_first_evening(models, home, microphones) for home in homes), strict=True)
         later = [_later(models, DEFAULT, *each, microphones) for each in zip(profiles, homes, strict=True)]
         moves = [_after_move(models, *each, microphones) for each in zip(profiles, homes, strict=True)]

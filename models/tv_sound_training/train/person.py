@@ -19,7 +19,7 @@ from ..files import Arrays
 from ..work_dir import WorkDir
 from . import export, fitting
 
-_BATCH, _EPOCHS, _STEPS, _UNITS = 32, 25, 200, 48
+_BATCH, _EPOCHS, _STEPS, _UNITS = 32, 50, 200, 48
 
 
 def train(work: WorkDir, out: Path) -> None:

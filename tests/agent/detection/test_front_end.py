@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 from tv_sound_agent import channels
 from tv_sound_agent.contract import MicrophoneHealth
-from tv_sound_agent.detectors import cues
+from tv_sound_agent.detectors import timbre
 from tv_sound_agent.features import FRAMES, LEAD_IN, RATE, Second, Seconds, power
+from tv_sound_agent.signature import is_steady_noise
 
 TIME = np.arange(LEAD_IN + RATE) / RATE
 
@@ -39,7 +40,7 @@ def test_a_tone_has_its_level_and_its_bin():
 @given(st.floats(-40, 20))
 def test_the_picture_does_not_depend_on_gain(gain_db):
     sound = noise(1, len(TIME))
-    soft, loud = (cues.picture(cues.band_powers(Second(each))) for each in (sound, sound * 10 ** (gain_db / 20)))
+    soft, loud = (timbre.log_mel(timbre.band_powers(Second(each))) for each in (sound, sound * 10 ** (gain_db / 20)))
     assert np.allclose(soft, loud, atol=1e-3)
 
 
@@ -66,8 +67,8 @@ def test_a_loud_hum_at_two_microphones_is_no_copy():
     assert channels.usable(hum + noise(2, len(TIME)) / 100)[1] == MicrophoneHealth.OK
 
 
-def test_only_faint_and_steady_sound_is_a_hush():
+def test_only_faint_and_steady_sound_is_steady_noise():
     faint = noise(1, len(TIME)) / 20
-    assert cues.is_hush(Second(faint))
-    assert not cues.is_hush(Second(faint * 20))
-    assert not cues.is_hush(Second(faint * np.where(TIME < 0.3, 2, 1).astype(np.float32)))
+    assert is_steady_noise(Second(faint))
+    assert not is_steady_noise(Second(faint * 20))
+    assert not is_steady_noise(Second(faint * np.where(TIME < 0.3, 2, 1).astype(np.float32)))

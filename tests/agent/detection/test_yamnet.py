@@ -10,8 +10,7 @@ import pytest
 import soundfile
 from ai_edge_litert.interpreter import Interpreter
 
-from tv_sound_agent import detectors
-from tv_sound_agent.detectors import yamnet
+from tv_sound_agent.detectors import models, yamnet
 from tv_sound_agent.errors import ModelError
 from tv_sound_agent.features import LEAD_IN, RATE, Second
 
@@ -63,19 +62,19 @@ def test_a_damaged_download_is_replaced(server):
 )
 def test_a_failed_download_leaves_nothing_and_the_default_runs(server, caplog, reply, cause):
     server.reply = reply
-    detectors._say_once.cache_clear()
-    detectors.load("default")
-    detectors.load("default")
+    models._warn_once.cache_clear()
+    models.installed().default()
+    models.installed().default()
     assert [cause in message for message in caplog.messages] == [True]
     assert server.requests == 1
     assert not server.folder.exists()
 
 
-@pytest.mark.parametrize("model", detectors.NEED_YAMNET)
+@pytest.mark.parametrize("model", models.NEED_YAMNET)
 def test_a_model_that_needs_it_says_how_to_get_it(model):
-    assert model not in detectors.available()
+    assert model not in models.installed().names()
     with pytest.raises(ModelError, match=r"download https://.* and set TV_SOUND_YAMNET"):
-        detectors.load(model)
+        models.installed().from_paper(model)
 
 
 @pytest.mark.parametrize(("name", "cause"), [("absent", "No such file"), ("other", "not the expected YAMNet")])
@@ -83,11 +82,10 @@ def test_a_wrong_path_is_named(tmp_path, monkeypatch, name, cause):
     (tmp_path / "other").write_bytes(CONTENT)
     monkeypatch.setenv(yamnet.VARIABLE, str(tmp_path / name))
     with pytest.raises(ModelError, match=f"{name}.*{cause}"):
-        detectors.load("default")
+        models.installed().default()
 
 
-@pytest.mark.parametrize("tensor", [yamnet.EMBEDDING, yamnet.LOGITS])
-def test_the_cut_graph_agrees_with_the_whole_one(yamnet_path, tensor):
+def test_the_cut_graph_agrees_with_the_whole_one(yamnet_path):
     sound = soundfile.read(Path(__file__).parents[2] / "fixtures/tv.flac", dtype="float32")[0]
     second = Second(sound[RATE : 2 * RATE + LEAD_IN].T)
     whole = Interpreter(str(yamnet_path), experimental_preserve_all_tensors=True)
@@ -95,4 +93,8 @@ def test_the_cut_graph_agrees_with_the_whole_one(yamnet_path, tensor):
     whole.set_tensor(0, second.samples[0, -15_600:] * 10 ** ((-28 - second.level_dbfs) / 20))
     whole.invoke()
     assert np.allclose(yamnet.patch(second), whole.get_tensor(27)[0], atol=0.01)
-    assert np.corrcoef(yamnet.Yamnet(tensor).hear(second), whole.get_tensor(tensor).ravel())[0, 1] > 0.98
+    embedding, tv_logits = yamnet.Yamnet(yamnet_path).run(second)
+    assert np.corrcoef(embedding, whole.get_tensor(yamnet.EMBEDDING).ravel())[0, 1] > 0.98
+    scale, zero = whole.get_tensor_details()[yamnet.LOGITS]["quantization"]
+    logits = (whole.get_tensor(yamnet.LOGITS).ravel().astype(float) - zero) * scale
+    assert tv_logits == pytest.approx(logits[518:520], abs=0.7)

@@ -1,17 +1,21 @@
-"""Bursts of noise from places with echoes of their own, heard with a general score that the test chooses."""
+"""Bursts of noise from places with echoes of their own, heard by a real room with a detector that the test controls."""
 
 from functools import cache
 from itertools import cycle, islice
 
 import numpy as np
-from tv_sound_agent.room.signature import Ear
 
-from tv_sound_agent.contract import REFERENCE_REPEAT_S, Action, Settings
+from tv_sound_agent.contract import Settings
 from tv_sound_agent.decision import Decision
+from tv_sound_agent.detectors.default import Judgement
+from tv_sound_agent.detectors.network import sigmoid
 from tv_sound_agent.features import RATE, Second, Seconds
+from tv_sound_agent.room.learning import Learning
+from tv_sound_agent.room.room import Room
 
 TV, SOFA, SPEAKER, KITCHEN = range(4)
-LOUDSPEAKER, LIVE = 0.9, 0.01
+LOUDSPEAKER, DOUBTFUL, PERSON = Judgement(8, 0.9, 0.7), Judgement(-2.5, 0.9, 0.7), Judgement(-8, 0.9, 0.7)
+MUSIC = Judgement(8, 0.05, 0.7)
 
 
 def response(place):
@@ -21,58 +25,68 @@ def response(place):
     return echoes / np.linalg.norm(echoes[0])
 
 
-def through(echoes, sound):
-    size = len(sound) + echoes.shape[1]
-    return np.fft.irfft(np.fft.rfft(sound, size) * np.fft.rfft(echoes, size))[:, : len(sound)].astype(np.float32)
+@cache
+def sound(place, take=0, towards=0.0):
+    """(2, samples): 20 s of syllables, or of steady noise on take -1. A place can have drifted towards the next."""
+    rng, size = np.random.default_rng([place, take + 1]), 20 * RATE
+    envelope = np.repeat(rng.random(200) ** 4, RATE // 10) if take >= 0 else 0.3
+    echoes = np.cos(towards) * response(place) + np.sin(towards) * response(place + 100)
+    spectrum = np.fft.rfft(0.05 * envelope * rng.standard_normal(size)) * np.fft.rfft(echoes, size)
+    return (np.fft.irfft(spectrum) + 1e-4 * rng.standard_normal((2, size))).astype(np.float32)
+
+
+def seconds(samples):
+    return [Second(rows) for rows in Seconds(len(samples)).feed(samples.T)]
 
 
 @cache
-def sound(place, seconds=20, take=0):
-    """(2, samples) of syllables, or of steady noise on take -1."""
-    rng = np.random.default_rng([place, take + 1])
-    envelope = np.repeat(rng.random(seconds * 10) ** 4, RATE // 10) if take >= 0 else 0.3
-    voice = through(response(place), 0.05 * envelope * rng.standard_normal(seconds * RATE))
-    return voice + 1e-4 * rng.standard_normal(voice.shape, np.float32)
+def heard(place, take=0, microphones=2, towards=0.0):
+    """Twenty seconds. Tests learn from take 0, and judge take 1."""
+    return seconds(sound(place, take, towards)[:microphones])
 
 
-def examples(samples, general):
-    ear = Ear()
-    return [ear.listen(Second(rows), general, for_teaching=True) for rows in Seconds(len(samples)).feed(samples.T)]
+def moving(posture_s):
+    """Seven minutes of a source that shifts to a new place every so often."""
+    return [second for place in range(10, 17) for second in islice(cycle(heard(place)), posture_s)]
 
 
-@cache
-def heard(place, general, take=0, microphones=2):
-    """Twenty seconds of examples. Tests learn from take 0, and judge take 1."""
-    return examples(sound(place, take=take)[:microphones], general)
+class Home:
+    """A room and its sensor."""
 
+    def __init__(self, path):
+        self.learning = Learning.stored_at(path)
+        self.room, self._decision = Room(self, self.learning), Decision()
+        self._judgement, self.judged_s = PERSON, 0
 
-def play(room, seconds, count=None):
-    """Return the sensor's state in each second."""
-    decision, states = Decision(), []
-    for example in islice(cycle(seconds), count or len(seconds)):
-        if example:
-            room.count(example.microphones)
-        decision.step(room.take(example, example.general if example else 0), Settings())
-        states.append(decision.playing)
-    return states
+    def judge(self, second, signature):
+        self.judged_s += 1
+        return self._judgement
 
+    def reset(self):
+        """The chosen judgement has no memory."""
 
-def press(room, action, seconds):
-    """Return the outcome of a lesson."""
-    room.obey(action)
-    learning, source = room.status.phase, cycle(seconds)
-    while room.status.phase is learning:
-        play(room, [next(source)])
-    return room.status.phase
+    @property
+    def places(self):
+        return self.learning.profile.places
 
+    def play(self, sounds, judgement, count=None):
+        """Return the sensor's state in each second. None is a second of silence."""
+        self._judgement, states = judgement, []
+        for second in islice(cycle(sounds), count or len(sounds)):
+            self._decision.step(
+                sigmoid(self.room.hear(second)) if second else self.room.hear_nothing() or 0, Settings()
+            )
+            states.append(self._decision.playing)
+        return states
 
-def live(room, seconds, minutes, *, on):
-    """Let time pass with the linked entity in one state."""
-    for _ in range(minutes):
-        room.obey(Action.REFERENCE_ON if on else Action.REFERENCE_OFF)
-        play(room, seconds, REFERENCE_REPEAT_S)
+    def press(self, action, sounds, judgement):
+        """Return the outcome of a lesson."""
+        self.learning.carry_out(action)
+        source = cycle(sounds)
+        while self.learning.lesson:
+            self.play([next(source)], judgement)
+        return self.room.status.last_lesson
 
-
-def turns_on(room, place, general, microphones=2):
-    room.reset()
-    return play(room, heard(place, general, 1, microphones), 12)[-1]
+    def turns_on(self, place, judgement=PERSON, **sound):
+        self.play([None], judgement, 15)
+        return self.play(heard(place, 1, **sound), judgement, 8)[-1]

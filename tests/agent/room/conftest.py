@@ -1,8 +1,7 @@
 import pytest
 
-from tests.agent.room.acoustics import LOUDSPEAKER, TV, heard, press
-from tv_sound_agent.contract import Action, RoomPhase
-from tv_sound_agent.room import Room
+from tests.agent.room.acoustics import LOUDSPEAKER, TV, Home, heard
+from tv_sound_agent.contract import Action, LessonOutcome
 
 
 @pytest.fixture
@@ -11,8 +10,12 @@ def path(tmp_path):
 
 
 @pytest.fixture
-def room(path):
-    """A room that knows its TV."""
-    room = Room.kept_in(path)
-    assert press(room, Action.TEACH_TV, heard(TV, LOUDSPEAKER)) is RoomPhase.LEARNED
-    return room
+def new_home(path):
+    return Home(path)
+
+
+@pytest.fixture
+def home(new_home):
+    """A home that was taught its TV."""
+    assert new_home.press(Action.TEACH_TV, heard(TV), LOUDSPEAKER) is LessonOutcome.LEARNED
+    return new_home

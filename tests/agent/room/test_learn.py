@@ -8,12 +8,14 @@ import pytest
 import soundfile
 
 from tests.agent import sounds
-from tests.agent.room.acoustics import LIVE, LOUDSPEAKER, SOFA, SPEAKER, TV, heard, sound, turns_on
+from tests.agent.room.acoustics import LOUDSPEAKER, PERSON, SPEAKER, TV, Home, heard, moving
 from tests.agent.running import cli
-from tv_sound_agent.contract import RoomPhase
-from tv_sound_agent.features import RATE, Second, Seconds
-from tv_sound_agent.room import Room, recorded, store, teaching
+from tv_sound_agent.contract import LessonOutcome
+from tv_sound_agent.features import RATE
+from tv_sound_agent.room import from_files, profile_file
+from tv_sound_agent.room.observations import observe
 from tv_sound_agent.room.profile import Profile
+from tv_sound_agent.signature import SignatureExtractor
 
 
 def write(path, samples):
@@ -29,8 +31,11 @@ def test_attribute_answers_for_each_file_and_goes_on_after_a_bad_one(profile, tm
         write(tmp_path / "mono.wav", sounds.read(sounds.TV)[:, 0]),
     ]
     result = cli("attribute", "--room", profile, "--json", *files)
-    answers = zip((files[0], *files[2:]), ("tv", "person", "unknown"), strict=True)
-    assert list(map(json.loads, result.stdout.splitlines())) == [{"file": str(f), "source": s} for f, s in answers]
+    tv, talk, mono = map(json.loads, result.stdout.splitlines())
+    assert tv == {"file": str(sounds.TV), "source": "tv", "person": []}
+    assert mono == {"file": str(files[3]), "source": "unknown", "person": []}
+    assert talk["source"] == "person"
+    assert sum(end - start for start, end in talk["person"]) > 14
     assert result.returncode == 1
     assert "missing.wav" in result.stderr
 
@@ -47,23 +52,22 @@ def test_one_microphone_is_learned_over_a_damaged_file(tmp_path, path):
     result = cli("learn", "--tv", lesson, "--no-tv", talk, "--out", path, check=True)
     assert "needs two microphones" in result.stdout
     assert path.with_name("room.json.damaged").read_text() == "notes"
-    learned = store.load(path)
-    assert (learned.microphones, len(learned.sources), len(learned.backgrounds)) == (1, 1, 1)
+    learned = profile_file.load(path)
+    assert (len(learned.places[0].ripple), len(learned.places), len(learned.backgrounds)) == (1, 1, 1)
 
 
 @pytest.mark.parametrize(
-    ("lesson", "status", "message"),
-    [("talk", 1, "does not sound like a loudspeaker"), ("hiss", 1, "too little sound"), ("same", 0, "Kept")],
+    ("lesson", "message"),
+    [("talk", "does not sound like a loudspeaker"), ("hiss", "too little sound")],
 )
-def test_a_useless_lesson_leaves_the_profile(profile, tmp_path, path, lesson, status, message):
+def test_a_useless_lesson_leaves_the_profile(profile, tmp_path, path, lesson, message):
     files = {
         "talk": sounds.TALK,
-        "same": sounds.LESSON,
         "hiss": write(tmp_path / "hiss.wav", sounds.hiss(20, steps=99)),
     }
     shutil.copy(profile, path)
     result = cli("learn", "--tv", files[lesson], "--out", path)
-    assert result.returncode == status
+    assert result.returncode == 1
     assert message in result.stdout + result.stderr
     assert path.read_bytes() == profile.read_bytes()
 
@@ -86,32 +90,42 @@ def test_mistaken_arguments_write_nothing(tmp_path, path, option, name, message)
     assert lesson.read_bytes() == sounds.LESSON.read_bytes()
 
 
-def test_insisting_needs_both_classes(tmp_path, path):
-    assert cli("learn", "--tv", sounds.TALK, "--insist", "--out", path).returncode == 1
-    flat, talk = (write(tmp_path / f"{place}.wav", sound(place).T) for place in (SPEAKER, SOFA))
-    cli("learn", "--tv", flat, "--no-tv", talk, "--insist", "--out", path, check=True)
-    assert turns_on(Room.fixed(path), SPEAKER, LIVE)
+def test_the_tv_given_as_not_the_tv_is_left_out(path):
+    result = cli("learn", "--tv", sounds.LESSON, "--no-tv", sounds.TV, "--out", path, check=True)
+    assert "a known loudspeaker plays in it" in result.stderr
+    assert (len(profile_file.load(path).places), profile_file.load(path).backgrounds) == (1, ())
 
 
-def test_files_are_grouped_by_place():
-    tv = heard(TV, LOUDSPEAKER)
+@pytest.mark.parametrize(("file", "places"), [(sounds.LESSON, 1), (sounds.TALK, 0)])
+def test_run_learns_a_stream_at_full_speed(tmp_path, path, file, places):
+    samples = sounds.read(file)
+    stream = write(tmp_path / "stream.wav", np.tile(samples, (400 * RATE // len(samples), 1)))
+    with stream.open("rb") as source:
+        cli("run", "--input", "-", "--state-dir", tmp_path, stdin=source, input=None, check=True)
+    assert len(profile_file.load_or_set_aside(path)[0].bearings) == places
+
+
+def observations(seconds, judgement):
+    extractor = SignatureExtractor()
+    return [observe(second, extractor.extract(second), judgement, with_bearings=True) for second in seconds]
+
+
+def test_files_are_grouped_by_place(path):
+    tv = observations(heard(TV), LOUDSPEAKER)
     files = {f"clip {start}": tv[start : start + 5] for start in range(0, 20, 5)}
-    files |= {"speaker": heard(SPEAKER, LOUDSPEAKER), "talk": heard(SOFA, LIVE), "silence": []}
-    files["mono"] = heard(TV, LOUDSPEAKER, microphones=1)[:15]
-    profile, phases = recorded.teach(Profile(), files, [], teaching.USER)
-    assert {file: phase for file, phase in phases.items() if phase is not RoomPhase.LEARNED} == {
-        "talk": RoomPhase.NOT_A_LOUDSPEAKER,
-        "silence": RoomPhase.TOO_QUIET,
-        "mono": RoomPhase.CHANNELS_CHANGED,
+    files |= {"speaker": observations(heard(SPEAKER), LOUDSPEAKER), "talk": observations(moving(5), PERSON), "none": []}
+    profile, outcomes = from_files.teach(Profile(), files, insist=False)
+    assert {file: outcome for file, outcome in outcomes.items() if outcome is not LessonOutcome.LEARNED} == {
+        "talk": LessonOutcome.NOT_A_LOUDSPEAKER,
+        "none": LessonOutcome.TOO_QUIET,
     }
-    assert [turns_on(Room(profile), place, 0.1) for place in (TV, SPEAKER, SOFA)] == [True, True, False]
+    profile_file.save(path, profile)
+    assert [Home(path).turns_on(place) for place in (TV, SPEAKER, 10)] == [True, True, False]
 
 
-def test_a_long_file_is_thinned_out_evenly(monkeypatch):
-    monkeypatch.setattr(recorded, "_MOST_EXAMPLES", 20)
-    notebook, second = recorded.Notebook(), Second(next(Seconds(2).feed(sound(TV).T)))
-    for moment in np.linspace(0, 1, 500):
-        notebook.hear(second, moment)
-    moments = [example.general for example in notebook.examples]
-    assert len(moments) < 20
-    assert np.diff([0, *moments, 1]).max() < 0.15
+def test_a_long_file_is_thinned_out_evenly():
+    collector = from_files.Collector()
+    for moment in range(1, 10_000):
+        collector.step(moment, None)
+    assert len(collector.observations) < 1200
+    assert np.diff([0, *collector.observations, 10_000]).max() <= 24

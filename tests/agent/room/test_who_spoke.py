@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.agent import sounds
-from tv_sound_agent import detectors
-from tv_sound_agent.contract import Settings, WakeOrigin
+from tv_sound_agent.contract import MAX_FOLLOWED, WakeOrigin
+from tv_sound_agent.detectors.network import BUNDLE
 from tv_sound_agent.features import RATE
-from tv_sound_agent.pipeline import Pipeline
-from tv_sound_agent.room import Room
+from tv_sound_agent.person import from_files, requests
+from tv_sound_agent.room import profile_file
 
 
 def recording(name):
@@ -28,7 +28,7 @@ def chime():
 
 def wake(who, gain=1, lag_s=0.5, *, chimes=False, at_s=9.3):
     """The TV plays, and a wake word ends `lag_s` before the end."""
-    scene, word = recording("tv")[: int((at_s + 3) * RATE)], recording(f"wake_{who}")
+    scene, word = recording("tv")[: int((at_s + 7) * RATE)], recording(f"wake_{who}")
     end = int(at_s * RATE)
     scene[end - len(word) : end] += gain * word
     scene[end + 1600 : end + 1600 + len(chime())] += chimes * chime()
@@ -36,9 +36,28 @@ def wake(who, gain=1, lag_s=0.5, *, chimes=False, at_s=9.3):
 
 
 def ask(profile, samples):
-    room = Room.fixed(profile)
-    room.recent.add(samples)
-    return room.who_spoke()
+    return from_files.attribute([samples], profile_file.load(profile).bearings, BUNDLE)[0]
+
+
+def follow(profile, before, after, block=RATE // 10):
+    """The answers to a request that opens between two sounds."""
+    followed = requests.Requests(BUNDLE)
+    followed.feed(before.T)
+    followed.follow("id", profile_file.load(profile).bearings)
+    answers = followed.answers()
+    for start in range(0, len(after), block):
+        followed.feed(after[start : start + block].T)
+        answers += followed.answers()
+    return answers
+
+
+def command_over_tv():
+    """From the 9th second, the same word four times, with a pause of 0.4 s in the middle. Also returns its end."""
+    word, scene = recording("wake_person"), recording("tv")[: 16 * RATE]
+    word = word[: np.flatnonzero(np.abs(word[:, 0]) > 0.2 * np.abs(word).max())[-1]]
+    spoken = np.concatenate([word, word, np.zeros((int(0.4 * RATE), 2), np.float32), word, word])
+    scene[9 * RATE : 9 * RATE + len(spoken)] += 2 * spoken
+    return scene, 9 + len(spoken) / RATE
 
 
 @pytest.mark.parametrize("chimes", [False, True])
@@ -57,8 +76,9 @@ def test_a_person_in_a_quiet_room_is_a_person(profile):
     assert ask(profile, recording("talk")) is WakeOrigin.PERSON
 
 
-def test_talk_that_ended_earlier_does_not_count(profile):
-    assert ask(profile, wake("person", 2, lag_s=2.9)) is WakeOrigin.TV
+@pytest.mark.parametrize(("lag_s", "origin"), [(3, "unknown"), (4, "unknown"), (6, "tv")])
+def test_a_person_who_spoke_a_little_earlier_leaves_a_doubt(profile, lag_s, origin):
+    assert ask(profile, wake("person", 2, lag_s)) == origin
 
 
 @pytest.mark.parametrize(
@@ -81,31 +101,57 @@ def test_swapped_channels_never_block(profile):
     assert ask(profile, wake("person")[:, ::-1]) is not WakeOrigin.TV
 
 
-def test_without_a_profile_or_after_lost_audio_it_is_unknown(profile):
-    pipelines = [Pipeline(Settings(), room) for room in (None, Room(), Room.fixed(profile))]
-    for pipeline in pipelines:
-        pipeline.feed(wake("tv"))
-    assert [pipeline.who_spoke() for pipeline in pipelines] == ["unknown", "unknown", "tv"]
-    pipelines[-1].miss()
-    assert pipelines[-1].who_spoke() is WakeOrigin.UNKNOWN
+@pytest.mark.parametrize("lag_s", [0.2, 2.5, 4])
+def test_a_person_is_known_at_once_however_late_the_request_and_no_end_is_told_before_the_command(profile, lag_s):
+    scene, opens = wake("person", 2, 7, chimes=True), int((9.3 + lag_s) * RATE)
+    answers = follow(profile, scene[:opens], scene[opens:])
+    assert {(answer.source, answer.quiet_s) for answer in answers} == {(WakeOrigin.PERSON, None)}
 
 
-@settings(max_examples=6)
-@given(st.integers(100, 3 * RATE), st.sampled_from(["tv", "person"]))
-def test_block_size_changes_neither_the_scores_nor_the_answer(profile, size, who):
-    samples = wake(who, lag_s=0, at_s=4.9)
-    whole, cut = (Pipeline(Settings(), Room.fixed(profile)) for _ in range(2))
-    readings = [
-        reading for start in range(0, len(samples), size) for reading in cut.feed(samples[start : start + size])
-    ]
-    assert readings == whole.feed(samples)
-    assert cut.who_spoke() == whole.who_spoke() == who
+def test_the_tv_stays_the_tv_through_the_request(profile):
+    scene = wake("tv", lag_s=5, chimes=True)
+    answers = follow(profile, scene[: 10 * RATE], scene[10 * RATE :])
+    assert {answer.source for answer in answers} == {WakeOrigin.TV}
+    assert answers[-1].elapsed_s == pytest.approx(4.3)
 
 
-@pytest.mark.parametrize(("model", "changed"), [("default", True), ("slst", False)])
-def test_only_the_default_model_uses_the_profile(profile, model, changed, monkeypatch):
-    load = detectors.load
-    monkeypatch.setattr(detectors, "load", lambda _: load("default"))
-    plain, learned = (Pipeline(Settings(model=model), room) for room in (None, Room.fixed(profile)))
-    assert (plain.feed(wake("tv")) != learned.feed(wake("tv"))) is changed
-    assert learned.who_spoke() is WakeOrigin.TV
+def test_a_command_is_heard_without_a_wake_word_and_ends_at_its_end(profile):
+    scene, end_s = command_over_tv()
+    answers = follow(profile, scene[: 8 * RATE], scene[8 * RATE :])
+    assert (answers[0].source, answers[20].source) == (WakeOrigin.TV, WakeOrigin.PERSON)
+    ended = next(answer for answer in answers if answer.quiet_s and answer.quiet_s >= 0.7)
+    assert 8 + ended.elapsed_s - ended.quiet_s == pytest.approx(end_s, abs=0.5)
+
+
+def test_too_little_sound_lost_sound_and_an_unlearned_room_give_doubt(profile):
+    bearings, tv, followed = profile_file.load(profile).bearings, recording("tv").T, requests.Requests(BUNDLE)
+    followed.feed(tv[:, : 3 * RATE])
+    followed.follow("early", bearings)
+    followed.feed(tv[:, 3 * RATE :])
+    followed.follow("unlearned", [])
+    followed.follow("good", bearings)
+    assert [answer.source for answer in followed.answers()] == ["unknown", "unknown", "tv"]
+    followed.interrupt()
+    followed.feed(tv)
+    assert [answer.source for answer in followed.answers()] == ["unknown"] * 3
+
+
+def test_requests_are_bounded_in_number_and_in_time(monkeypatch):
+    followed = requests.Requests(BUNDLE)
+    for index in range(MAX_FOLLOWED + 3):
+        followed.follow(str(index), [])
+    followed.unfollow("0")
+    assert len(followed.answers()) == MAX_FOLLOWED - 1
+    monkeypatch.setattr(requests, "FOLLOW_S", 0)
+    followed.follow("brief", [])
+    assert "brief" not in [answer.request for answer in followed.answers()]
+
+
+@settings(max_examples=6, deadline=None)
+@given(st.integers(100, RATE))
+def test_block_size_does_not_change_the_answer(profile, size):
+    scene, _ = command_over_tv()
+    cut, whole = (follow(profile, scene[: 8 * RATE], scene[8 * RATE :], block)[-1] for block in (size, RATE // 10))
+    assert cut.source is whole.source is WakeOrigin.PERSON
+
+    assert cut.quiet_s == whole.quiet_s
