@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
@@ -70,10 +69,11 @@ class Second:
 
 
 def frames(samples: Floats, size: int, hop: int) -> Floats:
-    """Return a view of (..., samples) as (..., frames, size)."""
+    """Return overlapping frames of (..., samples) as (..., frames, size)."""
+    samples = np.ascontiguousarray(samples)
     *outer, step = samples.strides
     count = (samples.shape[-1] - size) // hop + 1
-    return as_strided(samples, (*samples.shape[:-1], count, size), (*outer, hop * step, step), writeable=False)
+    return np.ndarray((*samples.shape[:-1], count, size), samples.dtype, samples, 0, (*outer, hop * step, step))
 
 
 def stft(samples: Floats, size: int = FFT_SIZE, hop: int = HOP, fft_size: int = FFT_SIZE) -> Spectrum:
@@ -92,6 +92,12 @@ def band_means(values: Floats, bands: int) -> Floats:
     """Return (frames, bins) as (frames, bands)."""
     width = values.shape[1] // bands
     return (values.reshape(-1, width) @ np.full(width, 1 / width, np.float32)).reshape(-1, bands)
+
+
+def median(values: Floats) -> Floats:
+    """Return the upper median along the first axis. NumPy's own would import 1.5 MB for masked arrays."""
+    middle: Floats = np.sort(values, axis=0)[len(values) // 2]
+    return middle
 
 
 def without_trend(size: int, degree: int) -> Floats:

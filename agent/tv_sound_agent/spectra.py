@@ -1,7 +1,6 @@
 """Array helpers for the spectra of one microphone or a pair."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from .features import Floats, Spectrum
 
@@ -39,8 +38,9 @@ def noise_floor(bands: Floats) -> Floats:
 def smoothed(values: Floats, reach: int) -> Floats:
     """Return the moving mean along the last axis, over `reach` neighbours on each side. The edges repeat."""
     size = values.shape[-1]
-    padded = values[..., np.arange(-reach, size + reach).clip(0, size - 1)]
-    return sliding_window_view(padded, 2 * reach + 1, -1) @ np.full(2 * reach + 1, 1 / (2 * reach + 1), np.float32)
+    padded = values.take(np.arange(-reach, size + reach), axis=-1, mode="clip")
+    total: Floats = sum((padded[..., shift : shift + size] for shift in range(1, 2 * reach + 1)), padded[..., :size])
+    return total / (2 * reach + 1)
 
 
 def stretched(pattern: Floats, first_bin: int) -> Floats:

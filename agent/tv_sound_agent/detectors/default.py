@@ -31,7 +31,7 @@ _STOPPED_S = 3
 _SURE = 4.0
 """Log odds beyond which YAMNet would not change the verdict, so that it is asked less often."""
 
-_YAMNET_EVERY_S, _YAMNET_WHEN_SURE_S = 4, 10
+_YAMNET_EVERY_S, _YAMNET_WHEN_SURE_S = 5, 12
 _YAMNET_PASSES = 8
 """`yamnet-tv` averages over about half a minute."""
 _UNDER_PEAK_DB, _PEAK_FALL_DB = 6.0, 1.0

@@ -65,8 +65,8 @@ class Learning:
 
     @property
     def wants_bearings(self) -> bool:
-        """Whether the observation should hold them."""
-        return bool(self.lesson) or self._teacher.promising
+        """Whether the observation should hold them. They are costly, and self-teaching needs only every other."""
+        return bool(self.lesson) or (self._teacher.promising and self._now_s % 2 == 0)
 
     def step(self, observation: Observation | None, heard: Place | None) -> None:
         """Let one second pass, in which a known place may have been heard."""

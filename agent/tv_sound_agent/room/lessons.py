@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..contract import LessonOutcome, RoomPhase
-from .observations import Observation, Stretch
+from .observations import Observation, Stretch, median_judgement
 from .profile import UNCHANGED, Profile, similarity
 
 _LEAST_S = 12
@@ -64,4 +64,6 @@ def teach_not_tv(profile: Profile, observations: Sequence[Observation], *, insis
 
 
 def _is_loudspeaker(stretch: Stretch) -> bool:
-    return stretch.stillness > (_LEAST_STILLNESS if stretch.judgement.logit > _LEAST_LOGIT else _SURE_STILLNESS)
+    return stretch.stillness > (
+        _LEAST_STILLNESS if median_judgement(stretch.observations).logit > _LEAST_LOGIT else _SURE_STILLNESS
+    )

@@ -1,5 +1,6 @@
 """What is kept of each audible second while learning, and what a stretch of them says about its place."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
@@ -9,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..detectors.default import Judgement
-from ..features import Floats, Second
+from ..features import Floats, Second, median
 from ..signature import BAND_BINS, RANGES, Signature, likeness
 from ..spectra import TINY
 from . import bearings
@@ -38,17 +39,23 @@ def observe(second: Second, signature: Signature, judgement: Judgement | None, *
     return Observation(signature.ripple.astype(np.float16), sums, judgement)
 
 
+def median_judgement(observations: Sequence[Observation]) -> Judgement:
+    """Return the median of the default detector's judgements. Without any, it has no opinion."""
+    judgements = [each.judgement for each in observations if each.judgement]
+    return Judgement(*median(np.array(judgements)).tolist()) if judgements else Judgement(0, 0, 0)
+
+
 class Stretch:
     """Observations in order of time, as arrays. Only those of the usual number of microphones count."""
 
     def __init__(self, observations: Sequence[Observation]) -> None:
         ((rows, _),) = Counter(len(each.ripple) for each in observations).most_common(1)
-        self._observations = [each for each in observations if len(each.ripple) == rows]
-        self._ripples = np.array([each.ripple for each in self._observations]).astype(np.float32)
+        self.observations = [each for each in observations if len(each.ripple) == rows]
+        self._ripples = np.array([each.ripple for each in self.observations], np.float32)
         self.mean: Floats = self._ripples.mean(axis=0)
 
     def __len__(self) -> int:
-        return len(self._observations)
+        return len(self.observations)
 
     @cached_property
     def has_pair(self) -> bool:
@@ -67,29 +74,23 @@ class Stretch:
         The thirds of someone who sways about one pose are alike too, but each second is most like the one before.
         """
         view = self._view
-        near = (np.vecdot(view[1:], view[:-1]).mean() + np.vecdot(view[2:], view[:-2]).mean()) / 2
+        near = sum(np.vecdot(view[lag:], view[:-lag]).sum() / (len(self) - lag) for lag in (1, 2)) / 2
         return float(np.mean(_third_products(view)[1]) / max(near, TINY))
 
     @cached_property
     def _view(self) -> Floats:
-        """(seconds, values) above the low range, which is much alike for all voices: of one microphone, or the pair."""
+        """The level's row or the pair's, whichever is stiller, without the low range, which all voices share."""
         upper = self._ripples[..., _LOW_BINS:]
-        return max((upper[:, :1].reshape(len(self), -1), upper[:, 1:].reshape(len(self), -1)), key=_stillness)
-
-    @cached_property
-    def judgement(self) -> Judgement:
-        """The median of the default detector's judgements. Without any, it has no opinion."""
-        judgements = [each.judgement for each in self._observations if each.judgement]
-        return Judgement(*np.median(judgements, axis=0).tolist()) if judgements else Judgement(0, 0, 0)
+        return max((upper[:, :1], upper[:, 1:]), key=_stillness)
 
     def speech(self) -> list[Observation]:
         """Return the seconds that were mostly speech."""
-        return [each for each in self._observations if each.judgement and each.judgement.speech > 0.5]
+        return [each for each in self.observations if each.judgement and each.judgement.speech > 0.5]
 
     def clearest(self, place: Place) -> "Stretch":
         """Return the half of the seconds that fit a known place best, in which least else is heard."""
         scores = likeness(self._ripples.reshape(len(self), -1), place.ripple.reshape(1, -1))[:, 0]
-        return Stretch(list(compress(self._observations, scores >= np.median(scores))))
+        return Stretch(list(compress(self.observations, scores >= median(scores))))
 
     def place(self, *, taught: bool) -> Place:
         """Return the place of its source."""
@@ -97,18 +98,18 @@ class Stretch:
         total = ripples.sum(axis=0)
         parts = np.array_split(ripples, _PARTS)
         held_out = np.concatenate([likeness(part, (total - part.sum(axis=0))[None])[:, 0] for part in parts])
-        kept = np.flatnonzero(held_out >= np.quantile(held_out, 1 - _KEPT_SHARE))
+        kept = np.argsort(-held_out)[: math.ceil(_KEPT_SHARE * len(self))]
         sums = np.zeros((4, bearings.BINS), np.float32)
         for index in kept:
-            if self._observations[index].bearings is not None:
-                sums += self._observations[index].bearings
-        strength = max(0.0, float(np.median(held_out)))
+            if self.observations[index].bearings is not None:
+                sums += self.observations[index].bearings
+        strength = max(0.0, float(median(held_out)))
         return Place(self._ripples[kept].mean(axis=0), sums, len(kept), strength, taught, float(len(self)))
 
 
 def _third_products(view: Floats) -> tuple[Floats, Floats]:
     """Return the dot product of each third's mean with itself, and with the next third's."""
-    thirds = np.stack([part.sum(axis=0) / max(len(part), 1) for part in np.array_split(view, _PARTS)])
+    thirds = np.stack([part.sum(axis=0).ravel() / max(len(part), 1) for part in np.array_split(view, _PARTS)])
     return np.vecdot(thirds, thirds), np.vecdot(thirds, np.roll(thirds, 1, axis=0))
 
 

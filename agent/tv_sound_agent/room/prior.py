@@ -8,6 +8,8 @@ _AT_FIRST, _STILLNESS = (0.5, 3.3), (0.35, 0.6)
 _LATER, _ONCE_ON = -4.5, -0.5
 _FIRST_AND_LATER_S = (35, 55)
 """Audible seconds that were not taken for a loudspeaker."""
+_CLEAR_LOGIT = 10.0
+"""A loudspeaker this clear needs no help, and what follows it is not the first sound."""
 _ON_AFTER_S, _OFF_LOGIT = 4, -1.0
 
 
@@ -32,6 +34,8 @@ class Prior:
 
     def step(self, logit: float) -> None:
         """Take the log odds of media that an audible second ended with."""
+        if logit > _CLEAR_LOGIT:
+            self._live_s = max(self._live_s, _FIRST_AND_LATER_S[1])
         if logit > 0:
             self._on_s += 1
         elif logit < _OFF_LOGIT or self._on_s < _ON_AFTER_S:

@@ -1,9 +1,10 @@
 """Scores sound by its place first, and by the default detector where the place is unknown."""
 
 from collections import deque
+from typing import NamedTuple
 
 from ..contract import RoomPhase, RoomStatus
-from ..detectors.default import Default
+from ..detectors.default import Default, Judgement
 from ..features import Second
 from ..signature import SignatureExtractor
 from .learning import Learning
@@ -12,11 +13,18 @@ from .operating_point import OperatingPoint
 from .prior import Prior
 from .tracker import Tracker
 
-_SKIPPED_S = 2
-"""While a known place plays alone, so many seconds are skipped for each that is heard."""
-_CHANGE_DB = 10.0
-"""A step in level, as when the TV stops, is never skipped."""
-_FORGET_AFTER_S = 8
+
+class _Rest(NamedTuple):
+    """While the verdict is sure, seconds are skipped. A step in level, as when the TV starts or stops, never is."""
+
+    seconds: int
+    unless_db: float
+
+
+_SURELY_LIVE = -7.5
+"""Log odds from the default detector, which one more second cannot turn."""
+_KNOWN_PLACE, _NO_SOUND, _LIVE_SOUND, _IN_DOUBT = _Rest(3, 10.0), _Rest(3, 3.0), _Rest(1, 10.0), _Rest(0, 0.0)
+_FORGET_AFTER_S = 5
 """Seconds without the detector, after which it starts afresh, so that old evidence cannot meet a new voice."""
 _SURE_LOGIT = 3.0
 _STEADY_COUNT_S = 5
@@ -34,6 +42,7 @@ class Room:
         self._logit = self._heard_dbfs = 0.0
         self._skipped_s = self._unjudged_s = self._unknown_place_s = 0
         self._prior, self._moved = Prior(), False
+        self._rest = _IN_DOUBT
         self._counts: deque[int] = deque(maxlen=_STEADY_COUNT_S)
         self.microphones: int | None = None
         """1, or 2 for a pair or more. None until sound has been heard."""
@@ -61,16 +70,18 @@ class Room:
     def hear(self, second: Second) -> float:
         """Take the next second, and return the log odds of media."""
         tracker, learning = self._tracker, self.learning
-        steady = abs(second.level_dbfs - self._heard_dbfs) < _CHANGE_DB and self._skipped_s < _SKIPPED_S
-        if steady and tracker.alone and not learning.wants_sound(from_known_place=True):
+        if self._skipped_s < self._rest.seconds and abs(second.level_dbfs - self._heard_dbfs) < self._rest.unless_db:
             self._skipped_s += 1
-            self._skip_detector()
+            if tracker.sure:
+                self._skip_detector()
+            elif self._rest is _LIVE_SOUND:
+                self._prior.step(self._logit)
             learning.step(None, tracker.heard)
             return self._logit
         self._skipped_s, self._heard_dbfs = 0, second.level_dbfs
         signature = self._signatures.extract(second)
         tracker.step(learning.profile, signature)
-        if tracker.alone and not learning.lesson:
+        if tracker.sure and not learning.lesson:
             judgement, self._logit = None, tracker.evidence
             self._skip_detector()
         else:
@@ -78,18 +89,19 @@ class Room:
             prior = self._prior.logit(judgement.stillness, learned=bool(learning.profile.places))
             self._logit = tracker.combine(judgement.logit, prior)
         self._watch_for_move()
-        observation = None
-        if signature and signature.audible:
+        observation, audible = None, bool(signature and signature.audible)
+        if signature and audible:
             self._prior.step(self._logit)
             self._count_microphones(min(len(second.samples), 2))
-            if learning.wants_sound(from_known_place=tracker.alone):
+            if learning.wants_sound(from_known_place=tracker.sure):
                 observation = observe(second, signature, judgement, with_bearings=learning.wants_bearings)
         learning.step(observation, tracker.heard)
+        self._rest = _IN_DOUBT if learning.lesson else self._rest_after(judgement, audible=audible)
         return self._logit
 
     def hear_nothing(self) -> None:
         """Let a second pass that is not to be judged."""
-        self._logit = -_SURE_LOGIT
+        self._logit, self._rest = -_SURE_LOGIT, _IN_DOUBT
         self._skip_detector()
         self._tracker.step(self.learning.profile, None)
         self._watch_for_move()
@@ -101,6 +113,19 @@ class Room:
         if self._tracker.heard or self._logit < -_SURE_LOGIT:
             self.learning.operating_points[model] = point.with_second(logit, tv=bool(self._tracker.heard))
         return self._tracker.combine(point.apply(logit))
+
+    def _rest_after(self, judgement: Judgement | None, *, audible: bool) -> _Rest:
+        if not judgement:
+            return (
+                _KNOWN_PLACE
+                if self._tracker.heard and not self.learning.wants_sound(from_known_place=True)
+                else _IN_DOUBT
+            )
+        if self._tracker.evidence > 0:
+            return _IN_DOUBT
+        if not audible and judgement.logit < -_SURE_LOGIT:
+            return _NO_SOUND
+        return _LIVE_SOUND if judgement.logit < _SURELY_LIVE else _IN_DOUBT
 
     def _skip_detector(self) -> None:
         self._unjudged_s += 1

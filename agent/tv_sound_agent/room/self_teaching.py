@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..signature import correlation
-from .observations import Observation, Stretch
+from .observations import Observation, Stretch, median_judgement
 from .profile import UNCHANGED, Place, Profile, similarity
 
 
@@ -31,7 +31,7 @@ _LEAST_AUDIBLE_SHARE = 0.5
 """A programme goes on and on. The replies of a voice assistant are short, and far apart."""
 _UPDATE_S = 60
 """A known place is updated from this much sound. One that has been nudged too far for that is learned anew."""
-_LOOK_EVERY_S = 10
+_LOOK_EVERY_S = 15
 _REST_S, _SETTLED = 900, 0.87
 """While a known place is this similar to its last estimate, it is estimated again only this often."""
 _PROMISING_STILLNESS, _PROMISING_LOGIT = 0.6, 0.0
@@ -42,7 +42,7 @@ class SelfTeacher:
 
     def __init__(self) -> None:
         self._recent: deque[tuple[int, Observation]] = deque(maxlen=_RULES[-1].seconds)
-        self._unseen_s = self._resting_until_s = 0
+        self._unseen_s, self._resting_until_s = 0, _REST_S // 3
         self.promising = False
         """Whether the sound of late may be learned, so that its bearings are worth computing."""
 
@@ -58,7 +58,9 @@ class SelfTeacher:
             return None
         self._unseen_s = 0
         latest = Stretch([each for _, each in self._recent][-_UPDATE_S:])
-        self.promising = latest.stillness > _PROMISING_STILLNESS or latest.judgement.logit > _PROMISING_LOGIT
+        self.promising = (
+            latest.stillness > _PROMISING_STILLNESS or median_judgement(latest.observations).logit > _PROMISING_LOGIT
+        )
         known = profile.place_of(latest.mean)
         update = latest.clearest(known).place(taught=False) if known else None
         if known and update and (fit := similarity(known.ripple, update.ripple)) > UNCHANGED:
@@ -81,13 +83,12 @@ class SelfTeacher:
             window = list(self._recent)[-seconds:]
             if not self.promising or len(window) < seconds or seconds < _LEAST_AUDIBLE_SHARE * (now_s - window[0][0]):
                 return None
-            stretch = Stretch([each for _, each in window])
+            observations = [each for _, each in window]
+            if median_judgement(observations).logit < rule.logit:
+                continue
+            stretch = Stretch(observations)
             persistence = rule.persistence * (1 if stretch.has_pair else _ONE_MICROPHONE_PERSISTENCE)
-            if (
-                stretch.judgement.logit < rule.logit
-                or stretch.stillness < rule.stillness
-                or stretch.persistence < persistence
-            ):
+            if stretch.stillness < rule.stillness or stretch.persistence < persistence:
                 continue
             if len(spoken := stretch.speech()) >= rule.speech_share * seconds:
                 speech = Stretch(spoken)

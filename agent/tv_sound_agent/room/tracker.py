@@ -11,7 +11,7 @@ from .profile import Place, Profile
 # Log odds. All numbers here were chosen on simulated validation homes.
 _MOST_FOR, _MOST_AGAINST = 8.0, 1.0
 """A known place overrules the default detector. An unknown one only makes it more careful."""
-_CLEAR = 4.0
+_CLEAR, _SURE = 4.0, 5.0
 _MOST_RISE, _MOST_FALL = 4.0, 1.0
 """In one second, so that neither one chance match nor talk in a pause of the TV changes the sensor."""
 _MOST_DETECTOR = 4.0
@@ -23,8 +23,10 @@ _MEMORY = 0.87
 """A second's share of the evidence before it. A pause of 5 s leaves enough to hold the sensor on."""
 _LEAST_LIKENESS = {1: 2.8, 4: 5.5}
 """By the rows of a signature: a likeness that other places seldom reach."""
-_MATCH_SHARE, _ALONE_SHARE = 0.5, 0.65
+_MATCH_SHARE = 0.5
 """Of a place's strength. A chair beside it reaches 0.45, and so does the TV itself under loud talk."""
+_FULL_SHARE, _FULL_EVERY_S = 0.8, 10
+"""A place that has not been nudged reaches this share of its strength time and again, in the gaps of any talk."""
 _FULL_ACTIVITY = 0.4
 """A second with less activity says less against a place."""
 _STRETCH_MEMORY = 0.95
@@ -40,15 +42,19 @@ class Tracker:
         """The log odds that a known place is playing."""
         self.heard: Place | None = None
         """The place that the last second clearly came from."""
-        self.alone = False
-        """Whether that second fits it so well that the networks have nothing to add."""
+        self._since_full_s = _FULL_EVERY_S
         self.in_background = False
         """Whether the sound of late clearly came from a place that the user marked as not the TV."""
+
+    @property
+    def sure(self) -> bool:
+        """Whether a known place is playing as it always has, so that the networks have nothing to add."""
+        return self.evidence > _SURE and self._since_full_s < _FULL_EVERY_S
 
     def step(self, profile: Profile, signature: Signature | None) -> None:
         """Take the next second."""
         self.evidence *= _MEMORY
-        self.heard, self.alone = None, False
+        self.heard = None
         if signature:
             if profile is not self._profile or len(signature.ripple) != self._rows:
                 self._prepare(profile, len(signature.ripple))
@@ -93,7 +99,8 @@ class Tracker:
         self.evidence += min(max(_PER_LIKENESS * excess, -most_fall), _MOST_RISE)
         self.evidence = min(max(self.evidence, -_MOST_AGAINST), _MOST_FOR)
         if excess > 0 and self.evidence > _CLEAR:
-            self.heard, self.alone = place, self.evidence == _MOST_FOR and score > _ALONE_SHARE * place.strength
+            self.heard = place
+        self._since_full_s = 0 if score > _FULL_SHARE * place.strength else self._since_full_s + 1
 
 
 def _patterns(ripple: Floats) -> Floats:

@@ -88,7 +88,7 @@ class DetectionLoop:
     @property
     def _wait_s(self) -> float:
         if self._requests:
-            return contract.FOLLOW_INTERVAL_S
+            return min(contract.FOLLOW_INTERVAL_S, self._audio.longest_wait_s)
         second_due_s = 1 - self._samples_into_second / RATE + _DELIVERY_S
         return min(second_due_s if self._sound_is_arriving else _IDLE_POLL_S, self._audio.longest_wait_s)
 
