@@ -76,21 +76,25 @@ class AgentCoordinator(DetectorCoordinator):
         self.async_update_listeners()
 
     async def async_configure(self, **changes: Any) -> None:
-        """Change settings, and wait for the agent's reply. Edits queue up, so that each gets its own."""
+        """Change settings, and wait until the agent has them. Edits queue up, so that none hides another's reply."""
         try:
             change = SettingsChange(**changes)
         except contract.ContractError as error:
             raise ServiceValidationError(translation_domain=DOMAIN, translation_key="out_of_range") from error
         async with self._configuring:
+            replied = False
             self._settings_arrived.clear()
             try:
                 async with asyncio.timeout(CONFIRM_TIMEOUT_S):
                     await self.async_send(Command(Action.CONFIGURE, settings=change))
-                    await self._settings_arrived.wait()
+                    # Old settings are no refusal yet: they may have been on their way already.
+                    while not (replied and (now := self.data.settings) and now.changed(change) == now):
+                        replied = await self._settings_arrived.wait()
+                        self._settings_arrived.clear()
             except TimeoutError as error:
+                if replied:
+                    raise HomeAssistantError(translation_domain=DOMAIN, translation_key="refused") from error
                 raise HomeAssistantError(translation_domain=DOMAIN, translation_key="not_confirmed") from error
-            if (settings := self.data.settings) is None or settings.changed(change) != settings:
-                raise HomeAssistantError(translation_domain=DOMAIN, translation_key="refused")
 
     @callback
     def follow(self, on_answer: Callable[[Answer], None]) -> CALLBACK_TYPE:

@@ -67,12 +67,23 @@ async def test_a_change_that_the_agent_does_not_confirm_leaves_its_box(hass, hom
     await home.wait_until(lambda: agent.commands)
     if replies:
         agent.publish(Topic.SETTINGS, agent.settings)
-    else:
-        await home.wait(CONFIRM_TIMEOUT_S, step=CONFIRM_TIMEOUT_S)
+        await asyncio.sleep(0)
+    await home.wait(CONFIRM_TIMEOUT_S, step=CONFIRM_TIMEOUT_S)
     with pytest.raises(HomeAssistantError, match=message):
         await change
     await home.wait(1)
     assert [event.data["new_state"].state for event in changes] == ["unknown", "0.5"]
+
+
+async def test_settings_that_were_on_their_way_are_no_refusal(home, agent):
+    agent.answers = False
+    change = asyncio.ensure_future(home.do("number.set_value", ON, value=0.9))
+    await home.wait_until(lambda: agent.commands)
+    for settings in (Settings(), Settings(on_threshold=0.9)):
+        agent.publish(Topic.SETTINGS, settings)
+        await home.wait(1)
+    await change
+    assert home.state(ON) == "0.9"
 
 
 async def test_only_models_that_can_run_are_offered(hass, agent):
