@@ -21,7 +21,7 @@ class _Rule(NamedTuple):
     """The least median log odds from the default detector."""
 
 
-_RULES = (_Rule(150, 0.6, 0.65, 0.2, 4.0), _Rule(210, 0.7, 0.7, 0.25, -1.0), _Rule(300, 0.9, 0.9, 0.4, -3.0))
+_RULES = (_Rule(150, 0.6, 0.65, 0.2, 4.0), _Rule(210, 0.7, 0.7, 0.35, -1.0), _Rule(300, 0.9, 0.9, 0.4, -3.0))
 """The less it sounds like a loudspeaker, the longer and the more exactly it must keep its place."""
 _ONE_MICROPHONE_PERSISTENCE = 0.65
 """A share of the rule's. With one microphone, neighbouring seconds are also alike by their voice or their note."""
