@@ -20,7 +20,7 @@ from .api import Api, ApiError
 from .broker import Broker
 from .home_assistant import home_assistant
 
-TV_STARTS_S, TV_STOPS_S, SCENE_S = 10, 30, 50
+TV_STARTS_S, TV_STOPS_S, SCENE_S = 20, 40, 60
 CAPTIONS = {0: "People talk.", TV_STARTS_S: "The TV starts.", TV_STOPS_S: "The TV stops, and people talk again."}
 
 Changes = list[tuple[float, str]]
@@ -30,7 +30,7 @@ Changes = list[tuple[float, str]]
 def write_scene(path: Path) -> Path:
     """Join the bundled recordings into the scene."""
     talk, tv = (soundfile.read(RECORDINGS / f"{name}.flac")[0] for name in ("talk", "tv"))
-    soundfile.write(path, np.concatenate([talk[-TV_STARTS_S * RATE :], tv, talk]), RATE)
+    soundfile.write(path, np.concatenate([talk, tv, talk]), RATE)
     return path
 
 

@@ -61,5 +61,10 @@ def programme():
     return _dialogue()[_LESSON_S * RATE :]
 
 
+def reply():
+    """Return 16-bit speech for the satellite's own speaker, which makes it louder than the sofa and the TV."""
+    return (soundfile.read(SPEECH / "command-03.ogg", dtype="int16")[0] // 2).tobytes()
+
+
 def command(number):
     return heard_from(SOFA, soundfile.read(SPEECH / f"command-{number:02}.ogg")[0])

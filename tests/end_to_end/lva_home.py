@@ -11,6 +11,7 @@ from testbed.agent import COMMAND, Agent
 from testbed.lva import LinuxVoiceAssistant
 from testbed.process import wait_for
 from testbed.sound_server import MICROPHONE, sound_server
+from tv_sound_agent.contract import Settings, encode
 from tv_sound_agent.features import RATE
 
 from . import acoustics
@@ -44,8 +45,6 @@ class LvaHome:
         self.entry = self.api.accept_agent(self.agent, {"satellites": [self.satellite]}, *answers)
         self.sensor = self.api.entity(self.entry, "binary_sensor", "tv_sound")
         self.gate_reason = self.api.entity(self.entry, "sensor", "gate_reason")
-        wait_for("the agent's first verdict", lambda: self.api.state(self.sensor) in ("on", "off"))
-        self.api.call("number.set_value", self.api.entity(self.entry, "number", "off_delay_s"), value=_OFF_DELAY_S)
 
     def wait_for_wake_words(self, *expected):
         def active():
@@ -97,6 +96,7 @@ class LvaHome:
 def lva_home(folder, source, api, broker, *lva_options):
     soundfile.write(lesson := folder / "lesson.wav", acoustics.lesson(), RATE)
     (folder / "agent").mkdir()
+    (folder / "agent" / "settings.json").write_text(encode(Settings(off_delay_s=_OFF_DELAY_S)))
     subprocess.run([COMMAND, "learn", "--tv", lesson, "--out", folder / "agent" / "room.json"], check=True)
     with (
         sound_server(folder) as server,

@@ -21,13 +21,13 @@ def demo(tmp_path, *options):
 @pytest.mark.parametrize(
     ("changes", "followed"),
     [
-        ([(1, "unavailable"), (2, "off"), (14, "on"), (38, "off"), (50, "unavailable")], True),
+        ([(1, "unavailable"), (2, "off"), (24, "on"), (48, "off"), (60, "unavailable")], True),
         ([(2, "off")], False),
-        ([(2, "off"), (14, "on")], False),
-        ([(2, "off"), (6, "on"), (38, "off")], False),
-        ([(2, "off"), (14, "on"), (25, "off")], False),
-        ([(2, "off"), (33, "on"), (45, "off")], False),
-        ([(2, "off"), (14, "on"), (38, "off"), (44, "on")], False),
+        ([(2, "off"), (24, "on")], False),
+        ([(2, "off"), (6, "on"), (48, "off")], False),
+        ([(2, "off"), (24, "on"), (35, "off")], False),
+        ([(2, "off"), (43, "on"), (55, "off")], False),
+        ([(2, "off"), (24, "on"), (48, "off"), (54, "on")], False),
     ],
 )
 def test_only_one_span_at_the_right_time_counts_as_following_the_scene(changes, followed):
@@ -58,7 +58,9 @@ def test_sensor_follows_the_scene(tmp_path):
 @pytest.mark.slow
 def test_demo_stays_on_loopback_and_an_interrupt_stops_all_of_it(tmp_path):
     with demo(tmp_path) as endless:
-        wait_for("the sensor's state", lambda: endless.running() and " is off" in endless.output(), timeout_s=200)
+        wait_for(
+            "the sensor's state", lambda: endless.running() and "Home Assistant: " in endless.output(), timeout_s=200
+        )
         programs = psutil.Process(endless.popen.pid).children(recursive=True)
         sockets = [connection for program in programs for connection in program.net_connections()]
         assert len(programs) == 3

@@ -1,11 +1,14 @@
 """The voice gate on the real Linux Voice Assistant, woken by a recorded wake word through a virtual microphone."""
 
+from contextlib import suppress
+
 import pytest
 
+from testbed.api import ApiError
 from testbed.process import wait_for
 from tv_sound_agent.features import RATE
 
-from .acoustics import TV, command
+from .acoustics import TV, command, reply
 from .devices.wyoming import TRANSCRIPT
 from .pipelines import stt_engines
 
@@ -67,6 +70,19 @@ def test_smart_refuses_the_tv_and_ends_a_persons_request_after_the_command(api, 
 
     api.call("select.select_option", api.entity(home.entry, "select", "gate_mode"), option="off")
     wait_for("the assistant to get its own engine back", lambda: stt_engines(api) == [speech.stt])
+
+
+def test_smart_does_not_take_the_satellites_own_question_for_a_person(api, home, speech):
+    speech.reply = reply()
+    home.set_up({"mode": "smart"}, {}, {})
+    home.start_tv()
+    api.wait_for_state(home.gate_reason, "screening")
+
+    question = {"entity_id": home.satellite, "question": "Which lamp?", "preannounce": False}
+    with suppress(ApiError):  # The action fails when it gets no answer.
+        api.post("services/assist_satellite/ask_question?return_response", question)
+    assert home.finished_run().get("error", {}).get("code") == "stt-no-text-recognized"
+    assert not speech.requests
 
 
 def test_a_second_wake_word_chosen_between_two_closures_goes_too_and_comes_back_after_a_restart(api, home):

@@ -44,6 +44,7 @@ def test_sensor_and_conditions_follow_a_file_and_a_killed_agent(api, broker, tmp
 @pytest.mark.slow
 def test_triggers_fire_when_the_tv_starts_and_stops(api, agent, sound):
     sensor = api.entity(api.accept_agent(agent), "binary_sensor")
+    sound.fast_forward(60)  # The sensor is unknown until the agent has heard enough.
     api.wait_for_state(sensor, "off")
     triggers = [
         {"trigger": f"tv_sound_detector.{name}", "id": name, "target": {"entity_id": sensor}}

@@ -12,10 +12,10 @@ from .pipelines import stt_engines
 
 @pytest.mark.slow
 def test_a_person_is_transcribed_and_the_tv_is_not(api, speech, smart_home):
-    assert smart_home.wake("wake_person", gain_db=6) == TRANSCRIPT
-    assert speech.requests == [REQUEST]
-
     assert smart_home.wake("wake_tv") == "stt-no-text-recognized"
+    assert not speech.requests
+
+    assert smart_home.wake("wake_person", gain_db=6) == TRANSCRIPT
     assert speech.requests == [REQUEST]
 
     for counter in ("wakes_allowed", "wakes_blocked"):

@@ -25,12 +25,13 @@ def _about(name):
 
 
 class SpeechServices(Device):
-    """Speech to text that keeps what it was sent, and text to speech that says nothing."""
+    """Speech to text that keeps what it was sent, and text to speech that always says `reply`."""
 
     def __init__(self):
         super().__init__()
         self.requests = []
         self.first_audio_at = None
+        self.reply = bytes(3200)
 
     def serve(self, reader, writer):
         audio = b""
@@ -48,7 +49,7 @@ class SpeechServices(Device):
                 self.requests.append(audio)
                 replies = [Transcript(TRANSCRIPT)]
             elif event.type == "synthesize":
-                replies = [AudioStart(**_PCM), AudioChunk(**_PCM, audio=bytes(3200)), AudioStop()]
+                replies = [AudioStart(**_PCM), AudioChunk(**_PCM, audio=self.reply), AudioStop()]
             for reply in replies:
                 write_event(reply.event(), writer)
 
