@@ -60,8 +60,8 @@ class Learning:
 
     def wants_sound(self, *, from_known_place: bool) -> bool:
         """Tell whether an observation of the next second would be used."""
-        resting = from_known_place and not self.lesson and self._teacher.is_resting(self._now_s)
-        return not resting and self._now_s >= self._own_sound_until_s
+        up_to_date = from_known_place and not self.lesson and self._teacher.is_up_to_date(self._now_s)
+        return not up_to_date and self._now_s >= self._own_sound_until_s
 
     @property
     def wants_bearings(self) -> bool:

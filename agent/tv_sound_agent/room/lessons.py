@@ -12,10 +12,12 @@ _LEAST_S = 12
 """Audible seconds below which nothing is learned."""
 _LONGEST_S = 180
 _WANTED_S = {RoomPhase.LEARNING_TV: 90, RoomPhase.LEARNING_NOT_TV: 60}
-_LEAST_STILLNESS, _SURE_STILLNESS = 0.3, 0.8
-"""Under the first there is no one place. Over the second it is a loudspeaker, whatever it sounds like."""
-_LEAST_LOGIT = -2.0
-"""Between the two, the median log odds from the default detector decide."""
+_LEAST_STILLNESS = 0.3
+"""Under this there is no one place."""
+_LIKELY_LOGIT, _POSSIBLE_LOGIT = -2.0, -7.0
+"""Median log odds from the default detector. Real loudspeakers gave -2 or more, and real people -8.5 or less."""
+_EXACT = 0.8
+"""The stillness and the persistence that a source needs if it is only possibly a loudspeaker."""
 
 
 @dataclass
@@ -64,6 +66,7 @@ def teach_not_tv(profile: Profile, observations: Sequence[Observation], *, insis
 
 
 def _is_loudspeaker(stretch: Stretch) -> bool:
-    return stretch.stillness > (
-        _LEAST_STILLNESS if median_judgement(stretch.observations).logit > _LEAST_LOGIT else _SURE_STILLNESS
-    )
+    logit = median_judgement(stretch.observations).logit
+    if logit > _LIKELY_LOGIT:
+        return stretch.stillness > _LEAST_STILLNESS
+    return logit > _POSSIBLE_LOGIT and min(stretch.stillness, stretch.persistence) > _EXACT

@@ -14,7 +14,7 @@ from .prior import Prior
 from .tracker import Tracker
 
 
-class _Rest(NamedTuple):
+class _Skip(NamedTuple):
     """While the verdict is sure, seconds are skipped. A step in level, as when the TV starts or stops, never is."""
 
     seconds: int
@@ -23,13 +23,15 @@ class _Rest(NamedTuple):
 
 _SURELY_LIVE = -7.5
 """Log odds from the default detector, which one more second cannot turn."""
-_KNOWN_PLACE, _NO_SOUND, _LIVE_SOUND, _IN_DOUBT = _Rest(3, 10.0), _Rest(3, 3.0), _Rest(1, 10.0), _Rest(0, 0.0)
+_KNOWN_PLACE, _NO_SOUND, _LIVE_SOUND, _IN_DOUBT = _Skip(3, 10.0), _Skip(3, 3.0), _Skip(1, 10.0), _Skip(0, 0.0)
 _FORGET_AFTER_S = 5
 """Seconds without the detector, after which it starts afresh, so that old evidence cannot meet a new voice."""
 _SURE_LOGIT = 3.0
+"""Log odds of 20 to 1."""
 _STEADY_COUNT_S = 5
 """Audible seconds for which another number of microphones must last."""
 _MOVED_AFTER_S = 30
+"""Longer than a video on a phone usually plays."""
 _PROGRESS_STEP_PERCENT = 5
 
 
@@ -37,12 +39,12 @@ class Room:
     """Follows one stream, and hands what it hears to the learning."""
 
     def __init__(self, detector: Default, learning: Learning) -> None:
-        self.learning = learning
+        self._learning = learning
         self._detector, self._signatures, self._tracker = detector, SignatureExtractor(), Tracker()
         self._logit = self._heard_dbfs = 0.0
         self._skipped_s = self._unjudged_s = self._unknown_place_s = 0
         self._prior, self._moved = Prior(), False
-        self._rest = _IN_DOUBT
+        self._skip = _IN_DOUBT
         self._counts: deque[int] = deque(maxlen=_STEADY_COUNT_S)
         self.microphones: int | None = None
         """1, or 2 for a pair or more. None until sound has been heard."""
@@ -50,7 +52,7 @@ class Room:
     @property
     def status(self) -> RoomStatus:
         """What to tell Home Assistant."""
-        learning, profile = self.learning, self.learning.profile
+        learning, profile = self._learning, self._learning.profile
         microphones = self.microphones or max((min(len(place.ripple), 2) for place in profile.places), default=1)
         places = sum(min(len(place.ripple), 2) == microphones for place in profile.places)
         if places:
@@ -69,12 +71,12 @@ class Room:
 
     def hear(self, second: Second) -> float:
         """Take the next second, and return the log odds of media."""
-        tracker, learning = self._tracker, self.learning
-        if self._skipped_s < self._rest.seconds and abs(second.level_dbfs - self._heard_dbfs) < self._rest.unless_db:
+        tracker, learning = self._tracker, self._learning
+        if self._skipped_s < self._skip.seconds and abs(second.level_dbfs - self._heard_dbfs) < self._skip.unless_db:
             self._skipped_s += 1
             if tracker.sure:
-                self._skip_detector()
-            elif self._rest is _LIVE_SOUND:
+                self._idle_detector()
+            elif self._skip is _LIVE_SOUND:
                 self._prior.step(self._logit)
             learning.step(None, tracker.heard)
             return self._logit
@@ -83,7 +85,7 @@ class Room:
         tracker.step(learning.profile, signature)
         if tracker.sure and not learning.lesson:
             judgement, self._logit = None, tracker.evidence
-            self._skip_detector()
+            self._idle_detector()
         else:
             judgement, self._unjudged_s = self._detector.judge(second, signature), 0
             prior = self._prior.logit(judgement.stillness, learned=bool(learning.profile.places))
@@ -96,38 +98,34 @@ class Room:
             if learning.wants_sound(from_known_place=tracker.sure):
                 observation = observe(second, signature, judgement, with_bearings=learning.wants_bearings)
         learning.step(observation, tracker.heard)
-        self._rest = _IN_DOUBT if learning.lesson else self._rest_after(judgement, audible=audible)
+        self._skip = _IN_DOUBT if learning.lesson else self._seconds_to_skip(judgement, audible=audible)
         return self._logit
 
     def hear_nothing(self) -> None:
         """Let a second pass that is not to be judged."""
-        self._logit, self._rest = -_SURE_LOGIT, _IN_DOUBT
-        self._skip_detector()
-        self._tracker.step(self.learning.profile, None)
+        self._logit, self._skip = -_SURE_LOGIT, _IN_DOUBT
+        self._idle_detector()
+        self._tracker.step(self._learning.profile, None)
         self._watch_for_move()
-        self.learning.step(None, None)
+        self._learning.step(None, None)
 
     def adjust(self, model: str, logit: float) -> float:
         """Return what a model's log odds for the second just heard mean in this room, and learn from them."""
-        point = self.learning.operating_points.get(model, OperatingPoint())
+        point = self._learning.operating_points.get(model, OperatingPoint())
         if self._tracker.heard or self._logit < -_SURE_LOGIT:
-            self.learning.operating_points[model] = point.with_second(logit, tv=bool(self._tracker.heard))
+            self._learning.operating_points[model] = point.with_second(logit, tv=bool(self._tracker.heard))
         return self._tracker.combine(point.apply(logit))
 
-    def _rest_after(self, judgement: Judgement | None, *, audible: bool) -> _Rest:
-        if not judgement:
-            return (
-                _KNOWN_PLACE
-                if self._tracker.heard and not self.learning.wants_sound(from_known_place=True)
-                else _IN_DOUBT
-            )
-        if self._tracker.evidence > 0:
+    def _seconds_to_skip(self, judgement: Judgement | None, *, audible: bool) -> _Skip:
+        if not judgement and self._tracker.heard and not self._learning.wants_sound(from_known_place=True):
+            return _KNOWN_PLACE
+        if not judgement or self._tracker.evidence > 0:
             return _IN_DOUBT
         if not audible and judgement.logit < -_SURE_LOGIT:
             return _NO_SOUND
         return _LIVE_SOUND if judgement.logit < _SURELY_LIVE else _IN_DOUBT
 
-    def _skip_detector(self) -> None:
+    def _idle_detector(self) -> None:
         self._unjudged_s += 1
         if self._unjudged_s == _FORGET_AFTER_S:
             self._detector.reset()

@@ -13,7 +13,7 @@ class _Rule(NamedTuple):
     """What a new place must show. The numbers part real and simulated loudspeakers from all else, with a margin."""
 
     seconds: int
-    """Of audible sound. A linked entity that says that the TV is on halves it."""
+    """Of audible sound. Two thirds are enough while a linked entity says that the TV is on."""
     stillness: float
     persistence: float
     speech_share: float
@@ -31,32 +31,32 @@ _LEAST_AUDIBLE_SHARE = 0.5
 """A programme goes on and on. The replies of a voice assistant are short, and far apart."""
 _UPDATE_S = 60
 """A known place is updated from this much sound. One that has been nudged too far for that is learned anew."""
-_LOOK_EVERY_S = 15
-_REST_S, _SETTLED = 900, 0.87
+_CHECK_EVERY_S = 15
+_UPDATE_EVERY_S, _SETTLED = 900, 0.87
 """While a known place is this similar to its last estimate, it is estimated again only this often."""
 _PROMISING_STILLNESS, _PROMISING_LOGIT = 0.6, 0.0
 
 
 class SelfTeacher:
-    """Looks at the last minutes of sound, time and again."""
+    """Checks the last minutes of sound four times a minute."""
 
     def __init__(self) -> None:
         self._recent: deque[tuple[int, Observation]] = deque(maxlen=_RULES[-1].seconds)
-        self._unseen_s, self._resting_until_s = 0, _REST_S // 3
+        self._unchecked_s, self._next_update_s = 0, _UPDATE_EVERY_S // 3
         self.promising = False
         """Whether the sound of late may be learned, so that its bearings are worth computing."""
 
-    def is_resting(self, now_s: int) -> bool:
+    def is_up_to_date(self, now_s: int) -> bool:
         """Tell whether it has no use for more sound from a known place."""
-        return now_s < self._resting_until_s
+        return now_s < self._next_update_s
 
     def step(self, profile: Profile, observation: Observation, now_s: int, *, linked_on: bool) -> Place | None:
         """Take the next audible second. Seldom, return a new place or a new estimate of a known one."""
         self._recent.append((now_s, observation))
-        self._unseen_s += 1
-        if self._unseen_s < _LOOK_EVERY_S:
+        self._unchecked_s += 1
+        if self._unchecked_s < _CHECK_EVERY_S:
             return None
-        self._unseen_s = 0
+        self._unchecked_s = 0
         latest = Stretch([each for _, each in self._recent][-_UPDATE_S:])
         self.promising = (
             latest.stillness > _PROMISING_STILLNESS or median_judgement(latest.observations).logit > _PROMISING_LOGIT
@@ -68,7 +68,7 @@ class SelfTeacher:
                 return None
             place = replace(update, strength=known.strength)
             if fit > _SETTLED and (known.can_attribute or not latest.has_pair):
-                self._resting_until_s = now_s + _REST_S
+                self._next_update_s = now_s + _UPDATE_EVERY_S
         elif (stretch := self._loudspeaker(now_s, linked_on=linked_on)) and not profile.is_background(stretch.mean):
             place = stretch.place(taught=False)
         else:
@@ -79,7 +79,7 @@ class SelfTeacher:
     def _loudspeaker(self, now_s: int, *, linked_on: bool) -> Stretch | None:
         """Return the latest stretch, if one of the rules takes it for a loudspeaker."""
         for rule in _RULES:
-            seconds = rule.seconds // 2 if linked_on else rule.seconds
+            seconds = rule.seconds * 2 // 3 if linked_on else rule.seconds
             window = list(self._recent)[-seconds:]
             if not self.promising or len(window) < seconds or seconds < _LEAST_AUDIBLE_SHARE * (now_s - window[0][0]):
                 return None

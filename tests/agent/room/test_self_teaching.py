@@ -72,7 +72,7 @@ def test_nothing_is_learned_while_the_satellite_plays(new_home):
 @pytest.mark.parametrize(("action", "learned"), [(Action.REFERENCE_ON, 1), (Action.REFERENCE_OFF, 0)])
 def test_a_linked_entity_makes_it_quicker(new_home, action, learned):
     new_home.learning.carry_out(action)
-    new_home.play(heard(TV), LOUDSPEAKER, 110)
+    new_home.play(heard(TV), LOUDSPEAKER, 125)
     assert len(new_home.places) == learned
 
 
