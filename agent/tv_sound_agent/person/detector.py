@@ -24,6 +24,8 @@ _LONGEST_GAP_S = 0.6
 """Within this time of a span's end, fainter evidence carries it on."""
 _FADE_S = 0.15
 """The end of a word lies under the TV, so a span lasts this much longer than its evidence."""
+_OWN_SOUND_TAIL_S = 1.1
+"""Linux Voice Assistant reports the end of a reply up to 0.8 s before it has been played."""
 
 
 @dataclass
@@ -40,7 +42,7 @@ class PersonDetector:
     def __init__(self, summaries: Sequence[Floats], weights: Path) -> None:
         """Take the `bearings.summary` of each known loudspeaker."""
         self._cues, self._network = CueExtractor(summaries), Network(NAME, weights)
-        self._steps, self._tv_at_s = 0, -math.inf
+        self._steps, self._tv_at_s, self._own_sound_until_s = 0, -math.inf, 0.0
         self._faint: Span | None = None
         self.spans: list[Span] = []
         self.clear_s = 0.0
@@ -64,6 +66,10 @@ class PersonDetector:
             if self.judged_s:
                 self._judge(person, tv)
 
+    def end_own_sound(self) -> None:
+        """Take the voice heard so far, and up to its next gap, for the satellite's own reply."""
+        self.spans, self._faint, self._own_sound_until_s = [], None, self.judged_s + _OWN_SOUND_TAIL_S
+
     def origin(self, since_s: float) -> WakeOrigin:
         """Tell who was heard since some time. It is the TV only if no person was."""
         if self.spans and self.spans[-1].end_s > since_s:
@@ -80,7 +86,9 @@ class PersonDetector:
         if tv > _TV_HEARD:
             self._tv_at_s = now_s
         if person < _GOES_ON:
-            self._faint = None
+            self._faint, self._own_sound_until_s = None, 0.0
+            return
+        if now_s < self._own_sound_until_s:
             return
         self.clear_s += STEP_S * (person > _CLEAR)
         self._faint = self._faint or Span(now_s - STEP_S, now_s)

@@ -53,6 +53,7 @@ class Requests:
         self._weights = weights
         self._recent: deque[Floats] = deque()
         self._samples = 0
+        self._own_sound, self._since_own_sound = False, _HELD_SAMPLES
         self._open: dict[str, _Request] = {}
 
     def __bool__(self) -> bool:
@@ -62,6 +63,7 @@ class Requests:
         """Take (2, samples) that nobody will change."""
         self._recent.append(pair[:, -_HELD_SAMPLES:])
         self._samples += self._recent[-1].shape[1]
+        self._since_own_sound += pair.shape[1]
         while self._samples - self._recent[0].shape[1] >= _HELD_SAMPLES:
             self._samples -= self._recent.popleft().shape[1]
         for request in self._open.values():
@@ -73,6 +75,12 @@ class Requests:
         self._samples = 0
         for request in self._open.values():
             request.detector = None
+
+    def note_own_sound(self, *, playing: bool) -> None:
+        """Note that the satellite has started or stopped speaking. Its voice does not come from the TV either."""
+        if self._own_sound and not playing:
+            self._since_own_sound = 0
+        self._own_sound = playing
 
     def who_spoke(self, summaries: Sequence[Floats]) -> WakeOrigin:
         """Tell who said the wake word that has just ended, given the bearings of the known loudspeakers."""
@@ -98,5 +106,10 @@ class Requests:
         if not summaries or self._samples < LATE_WAKE_WORD_S * RATE:
             return None
         detector = PersonDetector(summaries, self._weights)
-        detector.feed(np.hstack(self._recent)[:, -_HELD_SAMPLES:])
+        sound = np.hstack(self._recent)[:, -_HELD_SAMPLES:]
+        reply_end = max(0, sound.shape[1] - self._since_own_sound)
+        if reply_end:
+            detector.feed(sound[:, :reply_end])
+            detector.end_own_sound()
+        detector.feed(sound[:, reply_end:])
         return detector

@@ -139,6 +139,9 @@ class DetectionLoop:
                 self._requests.follow(command.request, self._learning.profile.bearings)
             case Action.UNFOLLOW if command.request is not None:
                 self._requests.unfollow(command.request)
+            case Action.OWN_SOUND_ON | Action.OWN_SOUND_OFF:
+                self._requests.note_own_sound(playing=command.action is Action.OWN_SOUND_ON)
+                self._learning.carry_out(command.action)
             case action if action in Learning.ACTIONS:
                 self._learning.carry_out(action)
 

@@ -123,6 +123,24 @@ def test_a_command_is_heard_without_a_wake_word_and_ends_at_its_end(profile):
     assert 8 + ended.elapsed_s - ended.quiet_s == pytest.approx(end_s, abs=0.5)
 
 
+@pytest.mark.parametrize("reported_early_s", [0, 0.4])
+@pytest.mark.parametrize(("answer_after_s", "origin"), [(None, "tv"), (0.6, "person"), (1.5, "person")])
+def test_the_satellites_reply_is_no_person_but_a_short_answer_to_it_is(
+    profile, reported_early_s, answer_after_s, origin
+):
+    scene, end_s = command_over_tv()
+    if answer_after_s:
+        word, start = recording("wake_person"), int((end_s + answer_after_s) * RATE)
+        scene[start : start + len(word)] += 2 * word[: len(scene) - start]
+    followed, opens = requests.Requests(BUNDLE), int((end_s - reported_early_s) * RATE)
+    followed.note_own_sound(playing=True)
+    followed.feed(scene[:opens].T)
+    followed.note_own_sound(playing=False)
+    followed.follow("id", profile_file.load(profile).bearings)
+    followed.feed(scene[opens : opens + 3 * RATE].T)
+    assert followed.answers()[0].source == origin
+
+
 def test_too_little_sound_lost_sound_and_an_unlearned_room_give_doubt(profile):
     bearings, tv, followed = profile_file.load(profile).bearings, recording("tv").T, requests.Requests(BUNDLE)
     followed.feed(tv[:, : 3 * RATE])
