@@ -35,6 +35,12 @@ THRESHOLD = "number.kitchen_wake_word_1_sensitivity"
 _PLATFORMS = ["select", "switch", "number", "media_player", "assist_satellite", "stt"]
 
 
+async def settle():
+    """Let every task run that can, without waiting for those that cannot."""
+    for _ in range(30):
+        await asyncio.sleep(0)
+
+
 class FakeEngine(stt.SpeechToTextEntity):
     """Hears "hello", and keeps the audio."""
 

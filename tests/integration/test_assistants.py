@@ -14,8 +14,8 @@ from homeassistant.util.dt import utcnow
 from custom_components.tv_sound_detector.contract import RoomStatus, Topic, WakeOrigin
 from custom_components.tv_sound_detector.gate.screening.assistants import REPAIR_AFTER_S
 
-from .home import GATE, MODE, SOUND, FakeEngine
-from .test_smart_gate import METADATA, REFUSED, SMART_GATE, from_a_phone, settle
+from .home import GATE, MODE, SOUND, FakeEngine, settle
+from .test_smart_gate import METADATA, REFUSED, SMART_GATE, from_a_phone
 
 WHISPER = "stt.whisper"
 

@@ -10,7 +10,7 @@ from custom_components.tv_sound_detector.agent import CONFIRM_TIMEOUT_S
 from custom_components.tv_sound_detector.contract import LIVE_S, Action, Info, Reason, Settings, SettingsChange, Topic
 from custom_components.tv_sound_detector.sensor import THROTTLE_S
 
-from .home import SOUND
+from .home import SOUND, settle
 
 ON, OFF = "number.living_room_on_threshold", "number.living_room_off_threshold"
 SCORE, LIVE, MODEL = "sensor.living_room_score", "switch.living_room_live_readings", "select.living_room_model"
@@ -67,7 +67,7 @@ async def test_a_change_that_the_agent_does_not_confirm_leaves_its_box(hass, hom
     await home.wait_until(lambda: agent.commands)
     if replies:
         agent.publish(Topic.SETTINGS, agent.settings)
-        await asyncio.sleep(0)
+    await settle()
     await home.wait(CONFIRM_TIMEOUT_S, step=CONFIRM_TIMEOUT_S)
     with pytest.raises(HomeAssistantError, match=message):
         await change
@@ -81,7 +81,7 @@ async def test_settings_that_were_on_their_way_are_no_refusal(home, agent):
     await home.wait_until(lambda: agent.commands)
     for settings in (Settings(), Settings(on_threshold=0.9)):
         agent.publish(Topic.SETTINGS, settings)
-        await home.wait(1)
+        await settle()
     await change
     assert home.state(ON) == "0.9"
 

@@ -14,7 +14,7 @@ from custom_components.tv_sound_detector.contract import Action, Answer, RoomSta
 from custom_components.tv_sound_detector.gate import internals
 from custom_components.tv_sound_detector.gate.screening.request import FollowedRequest
 
-from .home import GATE, MODE
+from .home import GATE, MODE, settle
 
 SMART_GATE = "stt.living_room_smart_gate"
 REFUSED = "stt-no-text-recognized"
@@ -28,11 +28,6 @@ async def from_a_phone(hass):
         yield b"\0\0"
 
     return await stt.async_get_speech_to_text_entity(hass, SMART_GATE).async_process_audio_stream(METADATA, audio())
-
-
-async def settle():
-    for _ in range(30):
-        await asyncio.sleep(0)
 
 
 @pytest.fixture(autouse=True)
