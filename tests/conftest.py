@@ -10,7 +10,8 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 # No test downloads YAMNet, and a test gives the same result whether or not the file is there, unless it asks for it.
-_YAMNET = Path(os.environ.get("TV_SOUND_YAMNET", "none")).resolve()
+# The path is kept in a variable of its own, which the workers of pytest-xdist inherit.
+_YAMNET = Path(os.environ.setdefault("YAMNET_FOR_TESTS", os.environ.get("TV_SOUND_YAMNET", "none"))).resolve()
 os.environ["TV_SOUND_YAMNET"] = "none"
 
 

@@ -1,7 +1,8 @@
-"""Memory, threads and descriptors over many reconnects. `scripts/soak` runs the long form."""
+"""Memory, threads, descriptors and the room profile over many reconnects. `scripts/soak` runs the long form."""
 
 import os
 import re
+import shutil
 import sys
 from pathlib import Path
 
@@ -28,18 +29,19 @@ def usage(pid):
 
 
 @pytest.mark.timeout(300 + 60 * HOURS)
-def test_soak(tmp_path, broker, watcher, enter, monkeypatch):
+def test_soak(tmp_path, broker, watcher, enter, monkeypatch, profile):
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
     if yamnet := os.environ.get("SOAK_YAMNET"):
         monkeypatch.setenv("TV_SOUND_YAMNET", yamnet)
     os.mkfifo(fifo := tmp_path / "microphone")
     (tmp_path / "identity.json").write_text(f'{{"version": 1, "id": "{ID}"}}')
+    stored = shutil.copy(profile, tmp_path / "room.json")
     command = [sys.executable, Path(__file__).with_name("flood.py"), fifo, broker.url, tmp_path]
     agent = enter(Process(command, tmp_path / "agent.log"))
     evening = np.vstack([sounds.read(sounds.TALK), sounds.read(sounds.TV), sounds.hiss(20)])
     repeats = int(np.ceil(HOURS * 3600 * RATE / RECONNECTS / len(evening)))
     rounds, measured = WARM_UP_ROUNDS + int(RECONNECTS), []
-    profile, profile_kb = tmp_path / "room.json", []
+    profile_kb = []
     for index in range(rounds):
         # Opening waits for the agent's next recorder, so every round is measured at the same point.
         with fifo.open("wb") as microphone:
@@ -48,7 +50,7 @@ def test_soak(tmp_path, broker, watcher, enter, monkeypatch):
             broker.start()
             watcher.until(Topic.INFO, PATIENCE_S)
             measured.append(usage(agent.popen.pid))
-            profile_kb.append(profile.stat().st_size // 1000 if profile.exists() else 0)
+            profile_kb.append(stored.stat().st_size // 1000)
             if index % 20 == WARM_UP_ROUNDS - 1:
                 print(f"round {index + 1} of {rounds}: {measured[-1]}, profile {profile_kb[-1]} kB", flush=True)
             watcher.command(Action.REFERENCE_ON if index % 2 else Action.REFERENCE_OFF)
@@ -60,7 +62,7 @@ def test_soak(tmp_path, broker, watcher, enter, monkeypatch):
     heard_s = int(re.search(r"Heard (\d+) s", agent.output())[1])
     print(f"\n{heard_s / 3600:.1f} h, {rounds} reconnects of each; MB, threads and descriptors: {start} -> {end}")
     print(f"The room profile took up to {max(profile_kb)} kB")
-    assert max(profile_kb) <= 1.5 * max(profile_kb[: rounds // 2]) or not any(profile_kb[: rounds // 2])
+    assert max(profile_kb) <= 1.5 * max(profile_kb[: rounds // 2])
     assert heard_s == rounds * repeats * len(evening) // RATE
     assert end[0] - start[0] <= MOST_GROWTH_MB
     assert end[1:].tolist() == start[1:].tolist()
