@@ -17,7 +17,7 @@ from testbed.agent import COMMAND
 from tv_sound_agent.contract import MODELS
 from tv_sound_agent.errors import AgentError
 
-from . import real_time
+from . import long_run, real_time
 from .inputs import MINUTES, Inputs, resized
 from .meters import Command, detect, per_file_s, whole, yardstick
 from .real_time import ONE_STREAM, SIX_STREAMS, YARDSTICK, Case
@@ -33,6 +33,7 @@ def main(
     corpus: Annotated[Path, typer.Argument(exists=True, help="The training corpus, from which homes are simulated.")],
     hours: Annotated[int, typer.Option(min=0, help="The length of the long file; 0 leaves it out.")] = 10,
     listen_s: Annotated[int, typer.Option(min=0, help="How long to time `run` in real time; 0 leaves it out.")] = 90,
+    days: Annotated[int, typer.Option(min=0, help="Days of sound for `run` at full speed; 0 leaves it out.")] = 7,
     models: Annotated[bool, typer.Option(help="Also time every model.")] = False,
 ) -> None:
     """Time the agent beside a plain YAMNet pass. It needs YAMNet, and a machine with nothing else to do."""
@@ -66,6 +67,10 @@ def main(
             times_s = (per_file_s(detect("--model", model), [short, inputs.unknown()])[0] for model in MODELS)
             shares = ((f"`{model}`", f"{s / _SECONDS / pass_s:.2f}") for model, s in zip(MODELS, times_s, strict=True))
             _table(("Model", "An unknown room, in passes"), shares)
+        if days:
+            grown = long_run.each_day(folder / "days", [case.sound for case in cases], days)
+            sizes = ((str(day), f"{mb:.1f} MB", f"{kb:.0f} kB") for day, (mb, kb) in enumerate(grown, 1))
+            _table(("Days of sound", "Peak memory", "Room profile"), sizes)
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
