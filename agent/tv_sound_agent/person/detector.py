@@ -19,7 +19,7 @@ LATE_WAKE_WORD_S = 5.2
 """The same when a long wake sound or a slow network makes the request 4 s late."""
 
 # Log odds, chosen on simulated validation homes and on the real array.
-_STARTS, _GOES_ON, _CLEAR, _TV_HEARD = 0.0, -1.5, 2.5, 1.0
+_STARTS, _GOES_ON, _CLEAR, _TV_HEARD = -0.2, -1.5, 2.5, 1.0
 _LONGEST_GAP_S = 0.6
 """Within this time of a span's end, fainter evidence carries it on."""
 _FADE_S = 0.15
