@@ -15,16 +15,19 @@ class _Rule(NamedTuple):
     seconds: int
     """Of audible sound. Two thirds are enough while a linked entity says that the TV is on."""
     stillness: float
-    persistence: float
+    persistence: tuple[float, float]
+    """With one microphone and with two. With one, neighbouring seconds are also alike by their voice or their note."""
     speech_share: float
     logit: float
     """The least median log odds from the default detector."""
 
 
-_RULES = (_Rule(150, 0.6, 0.65, 0.2, 4.0), _Rule(210, 0.7, 0.7, 0.35, -1.0), _Rule(300, 0.9, 0.9, 0.4, -3.0))
+_RULES = (
+    _Rule(150, 0.6, (0.42, 0.65), 0.2, 4.0),
+    _Rule(210, 0.7, (0.45, 0.7), 0.35, -0.5),
+    _Rule(300, 0.95, (0.98, 0.98), 0.4, -2.5),
+)
 """The less it sounds like a loudspeaker, the longer and the more exactly it must keep its place."""
-_ONE_MICROPHONE_PERSISTENCE = 0.65
-"""A share of the rule's. With one microphone, neighbouring seconds are also alike by their voice or their note."""
 _SPEECH_STILLNESS_MARGIN = 0.1
 """The speech is fewer seconds than the whole, so it may seem this much less still."""
 _LEAST_AUDIBLE_SHARE = 0.5
@@ -87,8 +90,7 @@ class SelfTeacher:
             if median_judgement(observations).logit < rule.logit:
                 continue
             stretch = Stretch(observations)
-            persistence = rule.persistence * (1 if stretch.has_pair else _ONE_MICROPHONE_PERSISTENCE)
-            if stretch.stillness < rule.stillness or stretch.persistence < persistence:
+            if stretch.stillness < rule.stillness or stretch.persistence < rule.persistence[stretch.has_pair]:
                 continue
             if len(spoken := stretch.speech()) >= rule.speech_share * seconds:
                 speech = Stretch(spoken)

@@ -14,7 +14,7 @@ from tv_sound_agent.room.learning import Learning
 from tv_sound_agent.room.room import Room
 
 TV, SOFA, SPEAKER, KITCHEN = range(4)
-LOUDSPEAKER, DOUBTFUL, PERSON = Judgement(8, 0.9, 0.7), Judgement(-2.5, 0.9, 0.7), Judgement(-8, 0.9, 0.7)
+LOUDSPEAKER, DOUBTFUL, PERSON = Judgement(8, 0.9, 0.7), Judgement(-2.2, 0.9, 0.7), Judgement(-8, 0.9, 0.7)
 MUSIC = Judgement(8, 0.05, 0.7)
 
 
