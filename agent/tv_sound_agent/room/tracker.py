@@ -21,7 +21,7 @@ _PER_LIKENESS = 2.3
 
 _MEMORY = 0.87
 """A second's share of the evidence before it. A pause of 5 s leaves enough to hold the sensor on."""
-_LEAST_LIKENESS = {1: 2.8, 4: 5.5}
+_LEAST_LIKENESS = {1: 2.8, 4: 6.2}
 """By the rows of a signature: a likeness that other places seldom reach."""
 _MATCH_SHARE = 0.5
 """Of a place's strength. A chair beside it reaches 0.45, and so does the TV itself under loud talk."""
@@ -29,6 +29,8 @@ _FULL_SHARE, _FULL_EVERY_S = 0.8, 10
 """A place that has not been nudged reaches this share of its strength time and again, in the gaps of any talk."""
 _FULL_ACTIVITY = 0.4
 """A second with less activity says less against a place."""
+_NOISE_ACTIVITY = 0.21
+"""A loud fan reaches this by chance. Even at a place that was learned by mistake, steady noise is never the TV."""
 _STRETCH_MEMORY = 0.95
 
 
@@ -96,7 +98,8 @@ class Tracker:
         place, score = self._places[index], float(matches[index])
         excess = score - max(least, _MATCH_SHARE * place.strength)
         most_fall = _MOST_FALL * min(1, signature.activity / _FULL_ACTIVITY)
-        self.evidence += min(max(_PER_LIKENESS * excess, -most_fall), _MOST_RISE)
+        most_rise = _MOST_RISE * (signature.activity > _NOISE_ACTIVITY)
+        self.evidence += min(max(_PER_LIKENESS * excess, -most_fall), most_rise)
         self.evidence = min(max(self.evidence, -_MOST_AGAINST), _MOST_FOR)
         if excess > 0 and self.evidence > _CLEAR:
             self.heard = place
