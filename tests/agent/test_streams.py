@@ -143,6 +143,11 @@ def test_a_certificate_is_verified_unless_it_is_trusted_or_that_is_turned_off(
     assert hears_the_tone(microphone(url, stream_verify=False))
 
 
+def test_the_certificate_of_rtmps_is_verified(tmp_path, enter, microphone):
+    host = enter(serving(WebCamera, tls=certificate(tmp_path)))
+    assert "certificate is not trusted" in fault_of(microphone(f"rtmps://{host}/live/stream"))
+
+
 @pytest.mark.parametrize("scheme", ["http", "https"])
 def test_a_certificate_is_verified_after_a_redirect(scheme, tmp_path, tmp_path_factory, enter, microphone):
     trusted, other = certificate(tmp_path), certificate(tmp_path_factory.mktemp("other"))
