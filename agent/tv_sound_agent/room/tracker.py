@@ -29,7 +29,7 @@ _FULL_SHARE, _FULL_EVERY_S = 0.8, 10
 """A place that has not been nudged reaches this share of its strength time and again, in the gaps of any talk."""
 _FULL_ACTIVITY = 0.4
 """A second with less activity says less against a place."""
-_NOISE_ACTIVITY = 0.01
+_NOISE_ACTIVITY = 0.21
 """A loud fan reaches this by chance. Even at a place that was learned by mistake, steady noise is never the TV."""
 _STRETCH_MEMORY = 0.95
 
