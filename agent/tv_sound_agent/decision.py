@@ -2,12 +2,13 @@
 
 from .contract import Reason, Settings
 
-_CLEARLY_OFF, _CLEARLY_OFF_FOR_S = 0.01, 8
-"""After a start or a gap, the TV is known to be off once the score has been this low for longer than a TV pauses."""
+_CLEARLY_OFF_SCORE = 0.01
+_CLEARLY_OFF_FOR_S = 8
+"""After a start or a gap, the TV is known to be off once the score has been that low for longer than a TV pauses."""
 _LONGEST_UNKNOWN_S = 45
 """Few loudspeakers take longer to be recognised at an unknown place."""
 _GAP_S = 3
-"""Noise gates give a second or two of zeros, which is no gap."""
+"""This long without a signal is a gap. Noise gates give a second or two of zeros, which is none."""
 
 
 class Decision:
@@ -15,10 +16,10 @@ class Decision:
 
     def __init__(self) -> None:
         self.playing = self.known = False
-        self._contrary_s = self._heard_s = self._clearly_off_s = self._deaf_s = 0
+        self._contrary_s = self._heard_s = self._clearly_off_s = self._no_signal_s = 0
 
-    def step(self, score: float, settings: Settings, *, deaf: bool = False) -> Reason:
-        """Take the next second's score, and return the reason for the state that follows. A deaf input scores 0."""
+    def step(self, score: float, settings: Settings, *, no_signal: bool = False) -> Reason:
+        """Take the next second's score, which is 0 without a signal, and return the reason for the new state."""
         if self.playing:
             contrary, delay_s = score < settings.off_threshold, settings.off_delay_s
         else:
@@ -26,16 +27,16 @@ class Decision:
         self._contrary_s = self._contrary_s + 1 if contrary else 0
         if contrary and self._contrary_s >= delay_s:
             self.playing, self._contrary_s = not self.playing, 0
-        self._note_what_is_known(score, settings, deaf=deaf)
+        self._note_what_is_known(score, settings, no_signal=no_signal)
         if self._contrary_s:
             return Reason.TURNING_OFF if self.playing else Reason.TURNING_ON
         return Reason.MEDIA if self.playing else Reason.NO_MEDIA if self.known else Reason.STARTING
 
-    def _note_what_is_known(self, score: float, settings: Settings, *, deaf: bool) -> None:
-        self._deaf_s = self._deaf_s + 1 if deaf else 0
+    def _note_what_is_known(self, score: float, settings: Settings, *, no_signal: bool) -> None:
+        self._no_signal_s = self._no_signal_s + 1 if no_signal else 0
         self._heard_s += 1
-        self._clearly_off_s = self._clearly_off_s + 1 if score < _CLEARLY_OFF else 0
-        if self._deaf_s >= _GAP_S:
+        self._clearly_off_s = self._clearly_off_s + 1 if score < _CLEARLY_OFF_SCORE else 0
+        if self._no_signal_s >= _GAP_S:
             self.known, self._heard_s, self._clearly_off_s = False, 0, 0
         waited = self._heard_s >= _LONGEST_UNKNOWN_S + settings.on_delay_s
         self.known |= self.playing or waited or self._clearly_off_s >= _CLEARLY_OFF_FOR_S

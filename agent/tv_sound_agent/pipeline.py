@@ -18,7 +18,7 @@ class Pipeline:
     """Takes one stream as 16 kHz blocks of any size, and gives a state for each finished second."""
 
     def __init__(self, settings: Settings, room: Room, model: PaperModel | None = None) -> None:
-        """`model` is the one that the settings name, unless that is the default, which the room always runs."""
+        """`room` always runs the default detector. `model` is the paper model that the settings name, if any."""
         self.settings, self.model = settings, model
         self.microphones: list[int] = []
         """The channels that were used in the last second."""
@@ -62,5 +62,5 @@ class Pipeline:
         self._room.hear_nothing()
         if self.model and not self._decision.playing:
             self.model.reset()
-        self._decision.step(0.0, self.settings, deaf=health in (MicrophoneHealth.MISSING, MicrophoneHealth.SILENT))
+        self._decision.step(0.0, self.settings, no_signal=health in (MicrophoneHealth.MISSING, MicrophoneHealth.SILENT))
         return State(self._decision.playing, 0.0, level_dbfs, reason, health, self._decision.known)

@@ -2,6 +2,7 @@
 
 Echoes put a fine ripple on the spectrum, and on the differences between two microphones. The ripple changes when the
 source moves by a few centimetres, but not with the programme, the volume or the microphones' frequency response.
+Most of the tuned numbers here were chosen on simulated validation homes and on real recordings.
 """
 
 from collections import deque
@@ -19,8 +20,9 @@ BINS = BANDS * BAND_BINS
 RANGES = np.repeat(np.eye(3, dtype=np.float32), [3, 4, 7], axis=0)
 """(BANDS, 3): low, middle and high, split at 1.6 and 3.6 kHz. A small move changes only the high range."""
 VIEWS = np.array([[1, 0, 0, 0], [0, 1, 1, 1]], np.float32)
-"""Which rows of a signature make the view of one microphone, and which that of the pair."""
+"""Masks on the rows of a signature: the level, which one microphone gives too, and the differences within a pair."""
 _FLOOR_MEMORY_S = 10
+"""The noise floor is the lowest of this many seconds."""
 _HALF_WEIGHT_FRAMES = 8.0
 """A band that was heard in this many of a second's frames counts half."""
 _UNDER_PEAK = 10 ** (-30 / 10)
@@ -28,13 +30,15 @@ _UNDER_PEAK = 10 ** (-30 / 10)
 _AUDIBLE_ACTIVITY = 0.05
 """About a syllable in the telephone band."""
 _STEADY_DBFS = -50.0
+"""A louder second is never taken for steady noise."""
 _STEADY_SWING = 1.3
 """The most that the power of steady noise differs between eighths of a second, as a ratio."""
 _RIPPLE_ONLY = without_trend(BAND_BINS, 3)
 """Takes a cubic out of a band: all sources share that much through the microphones, a wall behind them, or speech."""
-_LEAST_RIPPLE = 3e-3
+_MIN_RIPPLE = 3e-3
 """A sum of squares, far under that of any room. What is left of a smooth curve is not scaled up."""
 _FALL = np.repeat([0.25, 0, 0, -0.25], BAND_BINS // 4).astype(np.float32)
+"""Weights that give the mean of a band's lowest quarter, less that of its highest."""
 _FILTER_EDGE = np.log(10 ** (13 / 10))
 """A band that falls by 13 dB holds the edge of a filter, such as a telephone's, which is the same for every source."""
 
@@ -55,7 +59,7 @@ class Signature:
 
 
 def is_steady_noise(second: Second) -> bool:
-    """Tell faint, steady noise, which is most of a day and needs no spectrum."""
+    """Tell whether a second is only faint, steady noise. Most of a day is, and then needs no spectrum."""
     if second.level_dbfs > _STEADY_DBFS:
         return False
     # The first difference takes out rumble, whose energy swings by chance.
@@ -90,14 +94,14 @@ class SignatureExtractor:
         means[0] = np.log(means[0])
         ripple = means @ _RIPPLE_ONLY
         shares = heard / (heard + _HALF_WEIGHT_FRAMES) * (means[0] @ _FALL < _FILTER_EDGE)
-        ripple *= np.sqrt(shares / (np.vecdot(ripple, ripple) + _LEAST_RIPPLE))[..., None]
+        ripple *= np.sqrt(shares / (np.vecdot(ripple, ripple) + _MIN_RIPPLE))[..., None]
         return Signature(ripple.reshape(len(ripple), -1), float(shares.sum()) / BANDS)
 
 
-def likeness(ripples: Floats, patterns: Floats) -> Floats:
+def match_score(ripples: Floats, patterns: Floats) -> Floats:
     """Compare (..., values) with (patterns, values), as (..., patterns) of standard scores.
 
-    Chance gives 0 give or take 1.5. The same place gives about 5 with one microphone, and 12 with two.
+    Chance gives 0, with a deviation of 1.5. The same place gives about 5 with one microphone, and 12 with two.
     """
     scores: Floats = ripples @ patterns.T / np.sqrt(np.square(ripples) @ np.square(patterns).T + 1e-9)
     return scores

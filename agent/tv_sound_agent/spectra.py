@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from .features import Floats, Spectrum
+from .features import Floats, Spectrum, power
 
-STRETCHES = (1.0, 0.9965, 1.0035, 0.993, 1.007)
-"""Air that is 2 degrees warmer carries sound 0.35% faster, and moves a room's whole pattern up by as much."""
+FREQUENCY_SCALES = (1.0, 0.9965, 1.0035, 0.993, 1.007)
+"""For 2 and 4 degrees Celsius either way. Air that is 2 degrees warmer moves a room's pattern up by 0.35%."""
 TINY = 1e-20
 ABOVE_FLOOR = 4.0
 """A power ratio. A fan or a fridge keeps its place too, so only what is 6 dB above the steady noise counts."""
@@ -17,7 +17,7 @@ def products(spectrum: Spectrum) -> Floats:
     A pair's rows are the sum of its powers, their difference, and the two parts of twice the cross-spectrum. Divided by
     the first, the other three are a point on the unit sphere, the bin's *bearing*.
     """
-    powers = np.square(np.abs(spectrum))
+    powers = power(spectrum)
     if len(spectrum) == 1:
         return powers
     cross = spectrum[0] * spectrum[1].conj()
@@ -40,10 +40,12 @@ def smoothed(values: Floats, reach: int) -> Floats:
     size = values.shape[-1]
     padded = values.take(np.arange(-reach, size + reach), axis=-1, mode="clip")
     total: Floats = sum((padded[..., shift : shift + size] for shift in range(1, 2 * reach + 1)), padded[..., :size])
-    return total / (2 * reach + 1)
+    return total / np.float32(2 * reach + 1)
 
 
-def stretched(pattern: Floats, first_bin: int) -> Floats:
-    """Return (rows, bins) as it would be at each of the `STRETCHES`, as (stretches, rows, bins)."""
+def at_each_scale(pattern: Floats, first_bin: int) -> Floats:
+    """Return (rows, bins) as it would be at each of the `FREQUENCY_SCALES`, as (scales, rows, bins)."""
     bins = np.arange(pattern.shape[1]) + first_bin
-    return np.array([[np.interp(bins / factor, bins, row) for row in pattern] for factor in STRETCHES], np.float32)
+    return np.array(
+        [[np.interp(bins / factor, bins, row) for row in pattern] for factor in FREQUENCY_SCALES], np.float32
+    )

@@ -13,7 +13,7 @@ from . import options
 from .batch import for_each_file
 from .timeline import Timeline
 
-_MOST_PLOTS = 20
+_MAX_PLOTS = 20
 
 
 def detect(
@@ -67,7 +67,7 @@ def _check_plot(path: Path, files: int) -> None:
     # `--plot *.wav` would otherwise draw over the first recording.
     if path.suffix.lower() != ".png":
         raise ConfigError(f"--plot takes the name of a .png file to write, not {path}")
-    if files > _MOST_PLOTS:
-        raise ConfigError(f"--plot draws {_MOST_PLOTS} files at most")
+    if files > _MAX_PLOTS:
+        raise ConfigError(f"--plot draws {_MAX_PLOTS} files at most")
     if not find_spec("matplotlib"):
         raise AgentError('--plot needs matplotlib; in the clone, run: pip install ".[plot]"')

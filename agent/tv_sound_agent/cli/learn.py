@@ -48,7 +48,7 @@ def learn(
     models, heard = installed(), {}
 
     def listen(file: str) -> None:
-        collector = from_files.Collector()
+        collector = from_files.ObservationCollector()
         pipeline = Pipeline(Settings(), Room(models.default(), collector))
         for block in Recording(file, preset):
             pipeline.feed(block.microphones, block.playback)

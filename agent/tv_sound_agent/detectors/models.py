@@ -10,7 +10,7 @@ from ..contract import MODELS
 from ..errors import ModelError
 from ..features import Second
 from . import yamnet
-from .default import Default
+from .default import DefaultDetector
 from .network import BUNDLE
 from .slst import VARIANTS, Slst
 from .svm import EnergyBalance, YamnetTv
@@ -35,22 +35,22 @@ class PaperModel(Protocol):
 
 @dataclass(frozen=True)
 class Models:
-    """Where the weights are."""
+    """Makes detectors from one folder of weights, and from YAMNet if there is one."""
 
     yamnet_file: Path | None
     weights: Path = BUNDLE
 
     def names(self, microphones: int = 2) -> tuple[str, ...]:
-        """Return the models to offer."""
+        """Return the models that can run with this many microphones."""
         unfit = (*(() if self.yamnet_file else NEED_YAMNET), *(() if microphones > 1 else NEED_TWO_MICROPHONES))
         return tuple(name for name in MODELS if name not in unfit)
 
-    def default(self) -> Default:
+    def default(self) -> DefaultDetector:
         """Return a new default detector, or raise `ModelError`."""
-        return Default(Yamnet(self.yamnet_file) if self.yamnet_file else None, self.weights)
+        return DefaultDetector(Yamnet(self.yamnet_file) if self.yamnet_file else None, self.weights)
 
     def from_paper(self, name: str) -> PaperModel | None:
-        """Return a new detector, or None for the default, or raise `ModelError`."""
+        """Return a new detector from one of the papers, or raise `ModelError`. The name `default` gives None."""
         if name == DEFAULT:
             return None
         if name == "ebm":

@@ -11,15 +11,16 @@ from .network import Network
 VARIANTS = {"slst": ("first", "second"), "slst-xcorr": ("first", "correlation"), "slst-mono": ("first",)}
 """Each variant's inputs."""
 UTTERANCE_S = 5
-"""The network is trained on utterances of this length, so its state starts afresh as often."""
-_FRAME, _HOP, _MOST_LAG = 400, 160, 3
+"""The network is trained on utterances of this length, so its state is reset this often."""
+_FRAME, _HOP, _MAX_LAG = 400, 160, 3
 """In samples, from the paper."""
 
 
 def inputs(second: Second, names: tuple[str, ...]) -> dict[str, Floats]:
-    """Return (100, 64) LFBEs of the `first` or `second` microphone, or their (100, 7) `correlation`.
+    """Return the network's inputs by name.
 
-    One microphone stands in for both.
+    `first` and `second` are (100, 64) log filterbank energies of each microphone, and `correlation` is their (100, 7)
+    cross-correlation. With one microphone, its samples are used for both.
     """
     pair = second.samples[[0, min(1, len(second.samples) - 1)], -(RATE + _FRAME - _HOP) :]
     pair *= 10 ** (-second.level_dbfs / 20)
@@ -27,9 +28,9 @@ def inputs(second: Second, names: tuple[str, ...]) -> dict[str, Floats]:
     result = dict(zip(("first", "second"), np.log(energies + 1e-6) / 4 + 1, strict=False))
     if "correlation" in names:
         left, right = frames(pair, _FRAME, _HOP)
-        lagged = frames(right, _FRAME - 2 * _MOST_LAG, 1)
+        lagged = frames(right, _FRAME - 2 * _MAX_LAG, 1)
         norms = np.sqrt(np.vecdot(left, left) * np.vecdot(right, right))[:, None] + 1e-9
-        result["correlation"] = np.vecdot(left[:, None, _MOST_LAG:-_MOST_LAG], lagged) / norms
+        result["correlation"] = np.vecdot(left[:, None, _MAX_LAG:-_MAX_LAG], lagged) / norms
     return result
 
 
@@ -42,7 +43,7 @@ class Slst:
         self.reset()
 
     def logit(self, second: Second) -> float:
-        """Take the next second, and return the mean log odds of media over the last two utterances' time."""
+        """Take the next second, and return the mean log odds of media over the last 10 s."""
         if self._heard_s % UTTERANCE_S == 0:
             self._network.reset()
         self._heard_s += 1

@@ -13,7 +13,7 @@ from .yamnet import Yamnet, YamnetOutput
 MEMORY_S = 30
 _WINDOW, _FFT_SIZE = RATE // 10, 4096
 _LOW, _SUB_BASS_TOP, _TOP = np.searchsorted(np.fft.rfftfreq(_FFT_SIZE, 1 / RATE), [20, 80, 250])
-_MOST_SKEWNESS = 1.0
+_MAX_SKEWNESS = 1.0
 """The thesis drops outliers by skewness, and gives no limit. This one is ours."""
 
 
@@ -32,7 +32,7 @@ def median_without_outliers(balances: Floats) -> float:
     counts = np.arange(1, len(values) + 1)
     mean, square, cube = np.cumsum(values ** np.arange(1, 4)[:, None], axis=1) / counts
     skewness = (cube - 3 * mean * square + 2 * mean**3) / np.maximum(square - mean**2, 1e-9) ** 1.5
-    kept = counts[np.abs(skewness) <= _MOST_SKEWNESS].max(initial=(len(values) + 1) // 2)
+    kept = counts[np.abs(skewness) <= _MAX_SKEWNESS].max(initial=(len(values) + 1) // 2)
     return float(np.median(values[:kept]))
 
 
@@ -58,7 +58,7 @@ load_svm = cache(Svm)
 
 
 class EnergyBalance:
-    """`ebm`: a loudspeaker over-excites the sub-bass."""
+    """`ebm`: the share of sub-bass in the bass, which the thesis finds higher from a loudspeaker than from a person."""
 
     def __init__(self, weights: Path) -> None:
         self._svm = load_svm("ebm", weights)

@@ -10,7 +10,7 @@ _FIRST_VOICE_BAND = 6
 """About 240 Hz. Hum and rumble below it do not set the level."""
 
 MEDIA, WEIGHT, TV, PERSON, CHORES, MUSIC, SPEECH = range(7)
-"""The encoder's logits: of media, of how much that one counts, and of each kind of sound being heard."""
+"""Indices into the encoder's logits: media, this second's weight in a mean of that, and each kind of sound."""
 OUTPUTS = SPEECH + 1
 
 
@@ -20,7 +20,7 @@ def band_powers(second: Second) -> Floats:
 
 
 def voice_power(bands: Floats) -> Floats:
-    """Return the mean of each (..., FRAMES, BANDS), keeping its axes."""
+    """Return the mean power in the voice bands of (..., FRAMES, BANDS), as (..., 1, 1)."""
     voiced = bands[..., _FIRST_VOICE_BAND:]
     mean: Floats = voiced.sum(axis=(-2, -1), keepdims=True) / (voiced.shape[-2] * voiced.shape[-1]) + 1e-20
     return mean

@@ -11,7 +11,7 @@ ENSEMBLE_HEADS = tuple(f"ensemble-{fold}" for fold in range(4))
 
 
 def confidence_weighted(probabilities: Sequence[float]) -> float:
-    """Combine heads by equations 4.1-4.3, into a score that is above a half just when 4.4 says media.
+    """Combine heads by the thesis's equations 4.1-4.3. The score is above 0.5 exactly when its 4.4 says media.
 
     It is the difference of the two sums. Their ratio would be 0 or 1 whenever the heads agree, however unsure they are.
     """

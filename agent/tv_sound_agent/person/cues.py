@@ -17,20 +17,22 @@ CUES = 2 * 11 + 2
 """For each band and step: eleven cues for each half of the step, and two on the loudspeaker's own bearings."""
 _LEAD_IN = FRAME - HOP + EARLIER_FRAMES * HOP
 _FLOOR_RISE = 1.04
-"""A power ratio a step, or 2.7 dB a second."""
-_LEVEL_MEMORY, _CHOICE_MEMORY = 0.97, 0.98
-"""What is left after a step. They remember 2 s and 3 s."""
+"""How fast the noise floor may rise, as a power ratio per step: 2.7 dB a second."""
+_LEVEL_MEMORY = 0.97
+"""The decay per step of the mean level: a time constant of 2 s."""
+_CHOICE_MEMORY = 0.98
+"""The decay per step of each candidate's fit: a time constant of 3 s."""
 _SHARPNESS = np.linspace(1e-3, 0.98, 500)
 _MEAN_LENGTH = 1 / _SHARPNESS - (1 / _SHARPNESS**2 - 1) * np.arctanh(_SHARPNESS)
 """The length of the mean bearing, for each sharpness of the angular central Gaussian distribution."""
 
 
 class CueExtractor:
-    """Follows one stream, in blocks of any size."""
+    """Turns one stream, in blocks of any size, into the inputs of the person detector's network."""
 
     def __init__(self, summaries: Sequence[Floats]) -> None:
         """Take the `bearings.summary` of each known loudspeaker."""
-        means = [spectra.stretched(bearings.means(sums), bearings.FIRST_BIN) for sums in summaries]
+        means = [spectra.at_each_scale(bearings.means(sums), bearings.FIRST_BIN) for sums in summaries]
         self._means = np.concatenate(means)
         """(candidates, 3, BINS): each loudspeaker at each temperature."""
         self._lengths = np.linalg.norm(self._means, axis=1).clip(1e-6, 1)
@@ -69,12 +71,13 @@ class CueExtractor:
         fine = np.log(products[0])
         fine -= np.repeat(band_means(fine, BINS // 8), 8, axis=1)
         total, rest_total = _halves(power), _halves(rest) + TINY
+        # The factors and offsets only scale each cue for the network, whose weights depend on them.
         cues = [
             np.log(total / level + 1e-6) / 4,
             np.log(rest_total / level + 1e-6) / 4,
             np.log(_halves(rest / usual) / total + 1e-3),
             np.log(rest_total) - _halves(np.log(rest + TINY)) - 1,  # high for a tone
-            _halves((fine[EARLIER_FRAMES:] * fine[1:-_STEP_FRAMES]).reshape(shape)).clip(-2, 8) / 2,  # and a held one
+            _halves((fine[EARLIER_FRAMES:] * fine[1:-_STEP_FRAMES]).reshape(shape)).clip(-2, 8) / 2,  # for a long tone
             2 * _halves(heard),
             4 * _halves(heard * ratio),
             6 * _halves(heard * (stray - usual)),
@@ -113,7 +116,7 @@ def _halves(values: Floats) -> Floats:
 
 
 def _peaks(means: Floats) -> Floats:
-    """Return mean bearings with the sharpness of their distribution as their length."""
+    """Return the mean bearings, each scaled so that its length is the sharpness of its distribution."""
     lengths = np.linalg.norm(means, axis=1, keepdims=True) + 1e-9
     return np.asarray(means / lengths * np.interp(lengths, _MEAN_LENGTH, _SHARPNESS), np.float32)
 

@@ -14,16 +14,23 @@ NAME = "person"
 DELAY_STEPS = 2
 """The network judges a step this much later, when it has heard what followed."""
 WAKE_WORD_S = 2.5
-"""A word of up to a second, which ended up to 1.5 s ago."""
+"""How far back a wake word may have begun: it lasts up to a second, and ended up to 1.5 s ago."""
 LATE_WAKE_WORD_S = 5.2
 """The same when a long wake sound or a slow network makes the request 4 s late."""
 
 # Log odds, chosen on simulated validation homes and on the real array.
-_STARTS, _GOES_ON, _CLEAR, _TV_HEARD = -0.2, -1.5, 2.5, 1.0
+_STARTS = -0.2
+"""Of a person, above which a span starts."""
+_GOES_ON = -1.5
+"""Of a person, above which a span continues."""
+_CLEAR = 2.5
+"""Of a person, above which a step counts towards `clear_s`."""
+_TV_HEARD = 1.0
+"""Of the TV, above which it counts as heard."""
 _LONGEST_GAP_S = 0.6
 """Within this time of a span's end, fainter evidence carries it on."""
 _FADE_S = 0.15
-"""The end of a word lies under the TV, so a span lasts this much longer than its evidence."""
+"""The TV masks the end of a word, so a span lasts this much longer than its evidence."""
 _OWN_SOUND_TAIL_S = 1.1
 """Linux Voice Assistant reports the end of a reply up to 0.8 s before it has been played."""
 
@@ -37,7 +44,7 @@ class Span:
 
 
 class PersonDetector:
-    """Follows one stream, in blocks of any size."""
+    """Runs the network on one stream, in blocks of any size, and collects the spans."""
 
     def __init__(self, summaries: Sequence[Floats], weights: Path) -> None:
         """Take the `bearings.summary` of each known loudspeaker."""
@@ -46,7 +53,7 @@ class PersonDetector:
         self._faint: Span | None = None
         self.spans: list[Span] = []
         self.clear_s = 0.0
-        """For how long in all a person was heard beyond doubt."""
+        """The total time for which a person was clearly heard."""
 
     @property
     def judged_s(self) -> float:
@@ -55,7 +62,7 @@ class PersonDetector:
 
     @property
     def quiet_s(self) -> float:
-        """The time since the last evidence of a person that could belong to the last span."""
+        """The time since the last span ended, or since the start if there is none."""
         return max(0.0, self.judged_s - (self.spans[-1].end_s if self.spans else 0))
 
     def feed(self, pair: Floats) -> None:
@@ -67,7 +74,7 @@ class PersonDetector:
                 self._judge(person, tv)
 
     def end_own_sound(self) -> None:
-        """Take the voice heard so far, and up to its next gap, for the satellite's own reply."""
+        """Discard the speech heard so far, and up to its next gap: it was the satellite's own reply."""
         self.spans, self._faint, self._own_sound_until_s = [], None, self.judged_s + _OWN_SOUND_TAIL_S
 
     def origin(self, since_s: float) -> WakeOrigin:

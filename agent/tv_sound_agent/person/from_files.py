@@ -8,7 +8,7 @@ from ..contract import WakeOrigin
 from ..features import RATE, Floats
 from .detector import PersonDetector
 
-_LEAST_SAMPLES = RATE
+_MIN_SAMPLES = RATE
 """A shorter file cannot hold a whole wake word, and a shorter block says little about the channels."""
 
 
@@ -20,7 +20,7 @@ def attribute(
     selector, samples = ChannelSelector(), 0
     channels: list[int] = []
     for block in blocks:
-        if len(block) >= _LEAST_SAMPLES // 2 or not channels:
+        if len(block) >= _MIN_SAMPLES // 2 or not channels:
             channels = selector.select((block - block.mean(axis=0)).T)[0][:2]
         samples += len(block)
         if detector:
@@ -29,5 +29,5 @@ def attribute(
     if not detector:
         return WakeOrigin.UNKNOWN, []
     spans = [(round(span.start_s, 2), round(min(span.end_s, samples / RATE), 2)) for span in detector.spans]
-    judged = len(channels) == 2 and samples >= _LEAST_SAMPLES
+    judged = len(channels) == 2 and samples >= _MIN_SAMPLES
     return detector.who_said_wake_word() if judged else WakeOrigin.UNKNOWN, spans

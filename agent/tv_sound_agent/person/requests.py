@@ -12,11 +12,11 @@ from ..features import RATE, Floats
 from .detector import LATE_WAKE_WORD_S, PersonDetector
 
 _HELD_SAMPLES = 6 * RATE
-"""The latest wake word, and a little before it in which the detector finds the noise floor."""
+"""Enough for a late wake word, and for some sound before it in which the detector finds the noise floor."""
 _WAKE_WORD_TAIL_S = 0.3
-"""So much of a request may still be the wake word or its echo, since the detector judges a little late."""
-_LEAST_CLEAR_S = 0.5
-"""Of speech in a request, before its end is told. Of a fainter voice, whole words could be missed."""
+"""This much of a request may still be the wake word or its echo, since the detector judges a little late."""
+_MIN_CLEAR_S = 0.5
+"""The end of speech is reported only after this much clear speech. In a fainter voice, whole words could be missed."""
 
 
 class _Request:
@@ -41,12 +41,12 @@ class _Request:
         elapsed_s = round(self.samples / RATE, 2)
         if not self.detector:
             return Answer(request, WakeOrigin.UNKNOWN, elapsed_s)
-        spoke = self.samples and self.detector.clear_s - self._earlier_clear_s >= _LEAST_CLEAR_S
+        spoke = self.samples and self.detector.clear_s - self._earlier_clear_s >= _MIN_CLEAR_S
         quiet_s = round(self.detector.quiet_s, 2) if spoke else None
         return Answer(request, self.detector.origin(self._opened_s - LATE_WAKE_WORD_S), elapsed_s, quiet_s)
 
 
-class Requests:
+class VoiceRequests:
     """The requests of one input. The person detector runs only while one is open."""
 
     def __init__(self, weights: Path) -> None:
@@ -60,7 +60,7 @@ class Requests:
         return bool(self._open)
 
     def feed(self, pair: Floats) -> None:
-        """Take (2, samples) that nobody will change."""
+        """Take (2, samples). The array is kept, not copied."""
         self._recent.append(pair[:, -_HELD_SAMPLES:])
         self._samples += self._recent[-1].shape[1]
         self._since_own_sound += pair.shape[1]

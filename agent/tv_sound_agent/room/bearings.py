@@ -1,4 +1,7 @@
-"""The bearings of a source at a pair of microphones, taken where a sound begins and is ahead of its echoes."""
+"""The bearings of a source: the level and phase differences between two microphones, in each frequency bin.
+
+They are measured at onsets, where the direct sound is ahead of its echoes.
+"""
 
 import numpy as np
 
@@ -13,8 +16,8 @@ BINS = BANDS * BAND_BINS
 """Up to 5.1 kHz. Above it, wide stereo strays from the TV's bearings, and a voice adds little."""
 EARLIER_FRAMES = 5
 """An onset is judged against this many frames before it."""
-_LEAST_RISE = 1.5
-"""A power ratio."""
+_MIN_RISE = 1.5
+"""A bin is an onset only if its power is this many times that of the frames before."""
 
 
 def products(pair: Floats) -> Floats:
@@ -25,10 +28,10 @@ def products(pair: Floats) -> Floats:
 
 
 def onsets(power: Floats) -> Floats:
-    """Return how clear an onset each of (frames, BINS) is, from 0 to 1, less the first `EARLIER_FRAMES`."""
+    """Return the onset strength of (frames, BINS), from 0 to 1, for all but the first `EARLIER_FRAMES` frames."""
     wide = spectra.smoothed(power, 1)
     before = np.maximum(np.maximum(wide[2:-3], wide[1:-4]), 0.7 * wide[:-5])
-    rise = np.maximum(1 - 2 * _LEAST_RISE * before / (power[EARLIER_FRAMES:] + wide[EARLIER_FRAMES:]), 0)
+    rise = np.maximum(1 - 2 * _MIN_RISE * before / (power[EARLIER_FRAMES:] + wide[EARLIER_FRAMES:]), 0)
     weights: Floats = np.square(rise * rise)
     return weights
 
@@ -49,7 +52,7 @@ def summary(pair: Floats) -> Floats:
 
 
 def means(sums: Floats) -> Floats:
-    """Return (3, BINS) for a `summary`. A bin with few onsets takes after its neighbours."""
+    """Return the (3, BINS) mean bearings of a `summary`. A bin with few onsets is pulled towards its neighbours."""
     near = spectra.smoothed(sums, 4)
     mean: Floats = (sums[1:] + 2 * near[1:] / (near[0] + 1e-6)) / (sums[0] + 2)
     return mean

@@ -9,11 +9,12 @@ from .lessons import Lesson
 from .observations import Observation, Stretch
 from .profile import SAME_PLACE, Place, Profile, similarity
 
-_MOST_OBSERVATIONS = 1200
+_MAX_OBSERVATIONS = 1200
+"""Twenty minutes of audible sound. It bounds the memory that a long file takes."""
 
 
-class Collector(Learning):
-    """Takes the place of the learning, and only keeps observations, thinned out evenly if the file is long."""
+class ObservationCollector(Learning):
+    """A `Learning` that learns nothing, and only keeps the observations. Of a long file it keeps every nth."""
 
     def __init__(self) -> None:
         super().__init__(Profile())
@@ -26,7 +27,7 @@ class Collector(Learning):
         self._seen += bool(observation)
         if observation and self._seen % self._stride == 0:
             self.observations.append(observation)
-        if len(self.observations) == _MOST_OBSERVATIONS:
+        if len(self.observations) == _MAX_OBSERVATIONS:
             self.observations, self._stride = self.observations[::2], 2 * self._stride
 
 

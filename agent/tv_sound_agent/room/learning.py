@@ -24,7 +24,7 @@ _SAVE_EVERY_S = 6 * 3600
 
 
 class Learning:
-    """Owns the profile."""
+    """Holds the profile, runs lessons and self-teaching, and saves what they change."""
 
     ACTIONS = frozenset(
         {*_LESSONS, Action.CANCEL_LESSON, Action.UNDO, Action.FORGET_ROOM}
@@ -65,7 +65,7 @@ class Learning:
 
     @property
     def wants_bearings(self) -> bool:
-        """Whether the observation should hold them. They are costly, and self-teaching needs only every other."""
+        """Whether to compute the bearings. They are costly, so self-teaching takes them every 2 s."""
         return bool(self.lesson) or (self._teacher.promising and self._now_s % 2 == 0)
 
     def step(self, observation: Observation | None, heard: Place | None) -> None:
@@ -84,7 +84,7 @@ class Learning:
             self.save()
 
     def carry_out(self, action: Action) -> None:
-        """Carry out one of `ACTIONS`. None does harm when it is repeated."""
+        """Carry out one of `ACTIONS`. Each is safe to repeat."""
         match action:
             case Action.REFERENCE_ON | Action.REFERENCE_OFF:
                 self._linked_on_until_s = self._now_s + REFERENCE_STALE_S * (action is Action.REFERENCE_ON)
@@ -101,7 +101,7 @@ class Learning:
                 self.lesson = Lesson(_LESSONS[action])
 
     def save(self) -> None:
-        """Store the profile, if it is not stored as it is."""
+        """Bring the places' ages up to date, and store the profile. One with no place and no change is not written."""
         unchanged = self.profile is self._stored and self.operating_points == self.profile.operating_points
         if unchanged and not self.profile.places:
             return
@@ -113,7 +113,7 @@ class Learning:
             _LOGGER.warning("%s. It holds until the agent stops", error)
 
     def _aged(self) -> Profile:
-        """Return the profile with the time, the play and the scores since it was last aged."""
+        """Return the profile with the elapsed time, each place's playing time and the operating points applied."""
         profile = self.profile.aged(self._now_s - self._aged_at_s, self._played_s)
         self._aged_at_s, self._played_s = self._now_s, Counter()
         return replace(profile, operating_points=dict(self.operating_points))
@@ -129,7 +129,7 @@ class Learning:
                 self.save()
 
     def _finish(self, lesson: Lesson) -> None:
-        # A slip is seldom made twice, so the same lesson at the same place after a refusal is taken at its word.
+        # A user who repeats a refused lesson at the same place means it, so it is then accepted.
         ripple = Stretch(lesson.observations).mean if lesson.observations else None
         before, self._last_ripple = self._last_ripple, ripple
         same_place = ripple is not None and before is not None and similarity(before, ripple) > SAME_PLACE
@@ -142,7 +142,7 @@ class Learning:
         self.lesson, self.last_lesson = None, outcome
 
     def _change(self, profile: Profile) -> None:
-        """Take a profile that the user asked for."""
+        """Replace the profile at the user's request, and keep the old one for `undo`."""
         self.before_lesson, self.profile, self.operating_points = self.profile, profile, dict(profile.operating_points)
         self.lesson, self.last_lesson, self.damaged, self._teacher = None, None, False, SelfTeacher()
         self.save()

@@ -8,15 +8,18 @@ from ..contract import LessonOutcome, RoomPhase
 from .observations import Observation, Stretch, median_judgement
 from .profile import UNCHANGED, Profile, similarity
 
-_LEAST_S = 12
+_MIN_S = 12
 """Audible seconds below which nothing is learned."""
 _LONGEST_S = 180
 _WANTED_S = {RoomPhase.LEARNING_TV: 90, RoomPhase.LEARNING_NOT_TV: 60}
-_LEAST_STILLNESS = 0.3
-"""Under this there is no one place."""
-_LIKELY_LOGIT, _POSSIBLE_LOGIT = -2.0, -7.0
-"""Median log odds from the default detector. Real loudspeakers gave -2 or more, and real people -8.5 or less."""
-_EXACT = 0.8
+"""Audible seconds after which a lesson ends."""
+_MIN_STILLNESS = 0.3
+"""A correlation. Below it, the sound did not come from a single place."""
+_LIKELY_LOGIT = -2.0
+"""Median log odds from the default detector, above which a source is likely a loudspeaker. Real ones reach it."""
+_POSSIBLE_LOGIT = -7.0
+"""Above this it is possibly one. Real people give -8.5 or less."""
+_STRICT_STILLNESS = 0.8
 """The stillness and the persistence that a source needs if it is only possibly a loudspeaker."""
 
 
@@ -34,39 +37,39 @@ class Lesson:
         return max(self.elapsed_s / _LONGEST_S, len(self.observations) / _WANTED_S[self.phase])
 
 
-class Result(NamedTuple):
+class LessonResult(NamedTuple):
     """How a lesson ended, and the profile to go on with."""
 
     outcome: LessonOutcome
     profile: Profile
 
 
-def teach_tv(profile: Profile, observations: Sequence[Observation], *, insist: bool) -> Result:
-    """Add the loudspeaker that was heard, or update it. To insist is to say that it is one, whatever it sounds like."""
-    if len(observations) < _LEAST_S:
-        return Result(LessonOutcome.TOO_QUIET, profile)
+def teach_tv(profile: Profile, observations: Sequence[Observation], *, insist: bool) -> LessonResult:
+    """Add the loudspeaker that was heard, or update it. With `insist`, even if it sounds like a person."""
+    if len(observations) < _MIN_S:
+        return LessonResult(LessonOutcome.TOO_QUIET, profile)
     stretch = Stretch(observations)
     known = profile.place_of(stretch.mean)
-    if stretch.stillness < _LEAST_STILLNESS or not (known or insist or _is_loudspeaker(stretch)):
-        return Result(LessonOutcome.NOT_A_LOUDSPEAKER, profile)
+    if stretch.stillness < _MIN_STILLNESS or not (known or insist or _is_loudspeaker(stretch)):
+        return LessonResult(LessonOutcome.NOT_A_LOUDSPEAKER, profile)
     place = stretch.place(taught=True)
     unchanged = known and similarity(known.ripple, place.ripple) > UNCHANGED
-    return Result(LessonOutcome.ALREADY_KNOWN if unchanged else LessonOutcome.LEARNED, profile.with_place(place))
+    return LessonResult(LessonOutcome.ALREADY_KNOWN if unchanged else LessonOutcome.LEARNED, profile.with_place(place))
 
 
-def teach_not_tv(profile: Profile, observations: Sequence[Observation], *, insist: bool) -> Result:
-    """Mark what was heard as not the TV. If that is a loudspeaker it may be a slip, so the user has to insist."""
-    if len(observations) < _LEAST_S:
-        return Result(LessonOutcome.TOO_QUIET, profile)
+def teach_not_tv(profile: Profile, observations: Sequence[Observation], *, insist: bool) -> LessonResult:
+    """Mark what was heard as not the TV. A loudspeaker may be a mistake, so that is marked only with `insist`."""
+    if len(observations) < _MIN_S:
+        return LessonResult(LessonOutcome.TOO_QUIET, profile)
     stretch = Stretch(observations)
     known = profile.place_of(stretch.mean)
     if not insist and (known or _is_loudspeaker(stretch)):
-        return Result(LessonOutcome.TV_WAS_PLAYING, profile)
-    return Result(LessonOutcome.REMOVED if known else LessonOutcome.NOTED, profile.with_background(stretch.mean))
+        return LessonResult(LessonOutcome.TV_WAS_PLAYING, profile)
+    return LessonResult(LessonOutcome.REMOVED if known else LessonOutcome.NOTED, profile.with_background(stretch.mean))
 
 
 def _is_loudspeaker(stretch: Stretch) -> bool:
     logit = median_judgement(stretch.observations).logit
     if logit > _LIKELY_LOGIT:
-        return stretch.stillness > _LEAST_STILLNESS
-    return logit > _POSSIBLE_LOGIT and min(stretch.stillness, stretch.persistence) > _EXACT
+        return stretch.stillness > _MIN_STILLNESS
+    return logit > _POSSIBLE_LOGIT and min(stretch.stillness, stretch.persistence) > _STRICT_STILLNESS

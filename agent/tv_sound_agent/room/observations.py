@@ -11,7 +11,7 @@ import numpy as np
 
 from ..detectors.default import Judgement
 from ..features import Floats, Second, median
-from ..signature import BAND_BINS, RANGES, Signature, likeness
+from ..signature import BAND_BINS, RANGES, Signature, match_score
 from ..spectra import TINY
 from . import bearings
 from .profile import Place
@@ -40,7 +40,7 @@ def observe(second: Second, signature: Signature, judgement: Judgement | None, *
 
 
 def median_judgement(observations: Sequence[Observation]) -> Judgement:
-    """Return the median of the default detector's judgements. Without any, it has no opinion."""
+    """Return the median of the default detector's judgements. Without any, return zeros."""
     judgements = [each.judgement for each in observations if each.judgement]
     return Judgement(*median(np.array(judgements)).tolist()) if judgements else Judgement(0, 0, 0)
 
@@ -69,9 +69,10 @@ class Stretch:
 
     @cached_property
     def persistence(self) -> float:
-        """How alike seconds of different thirds are, as a share of how alike neighbours are.
+        """The similarity of seconds from different thirds, as a share of that of neighbouring seconds.
 
-        The thirds of someone who sways about one pose are alike too, but each second is most like the one before.
+        It is near 1 for a loudspeaker. Someone who sways about one pose can have a high `stillness`, but each of their
+        seconds is most like the one before, which makes this low.
         """
         view = self._view
         near = sum(np.vecdot(view[lag:], view[:-lag]).sum() / (len(self) - lag) for lag in (1, 2)) / 2
@@ -79,7 +80,10 @@ class Stretch:
 
     @cached_property
     def _view(self) -> Floats:
-        """The level's row or the pair's, whichever is stiller, without the low range, which all voices share."""
+        """The ripples of the level or of the pair's differences, whichever are stiller, above the low range.
+
+        All voices are alike in the low range.
+        """
         upper = self._ripples[..., _LOW_BINS:]
         return max((upper[:, :1], upper[:, 1:]), key=_stillness)
 
@@ -89,7 +93,7 @@ class Stretch:
 
     def clearest(self, place: Place) -> "Stretch":
         """Return the half of the seconds that fit a known place best, in which least else is heard."""
-        scores = likeness(self._ripples.reshape(len(self), -1), place.ripple.reshape(1, -1))[:, 0]
+        scores = match_score(self._ripples.reshape(len(self), -1), place.ripple.reshape(1, -1))[:, 0]
         return Stretch(list(compress(self.observations, scores >= median(scores))))
 
     def place(self, *, taught: bool) -> Place:
@@ -97,7 +101,7 @@ class Stretch:
         ripples = self._ripples.reshape(len(self), -1)
         total = ripples.sum(axis=0)
         parts = np.array_split(ripples, _PARTS)
-        held_out = np.concatenate([likeness(part, (total - part.sum(axis=0))[None])[:, 0] for part in parts])
+        held_out = np.concatenate([match_score(part, (total - part.sum(axis=0))[None])[:, 0] for part in parts])
         kept = np.argsort(-held_out)[: math.ceil(_KEPT_SHARE * len(self))]
         sums = np.zeros((4, bearings.BINS), np.float32)
         for index in kept:

@@ -1,10 +1,13 @@
-"""Where one model's scores for the TV and for other sound part, in this room and with this microphone."""
+"""Calibrates one of the papers' models to this room and microphone, from its mean scores with and without the TV."""
 
 from dataclasses import dataclass, replace
 
-_LEAST_S, _MEMORY_S = 60, 1800
-_APART = 4.0
-"""Log odds. The usual scores of the two classes are set this far apart, unless they are less than 1 apart."""
+_MIN_S = 60
+"""Of each class, before the calibration applies."""
+_MEMORY_S = 1800
+"""The time constant of each mean."""
+_CLASS_GAP = 4.0
+"""Log odds. The means of the two classes are scaled to lie this far apart, or less if their gap is under 1."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,7 @@ class OperatingPoint:
 
     def apply(self, logit: float) -> float:
         """Return log odds that are 0 midway between the classes. Until both have been heard, they stay as they are."""
-        if min(self.tv_s, self.other_s) < _LEAST_S:
+        if min(self.tv_s, self.other_s) < _MIN_S:
             return logit
         gap = self.tv - self.other
-        return (logit - (self.tv + self.other) / 2) * _APART * gap / max(gap * gap, 1)
+        return (logit - (self.tv + self.other) / 2) * _CLASS_GAP * gap / max(gap * gap, 1)

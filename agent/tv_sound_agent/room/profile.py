@@ -8,18 +8,22 @@ from ..features import Floats
 from ..signature import FIRST_BIN, correlation
 from .operating_point import OperatingPoint
 
-MOST_TAUGHT, MOST_PLACES, MOST_BACKGROUNDS = 4, 8, 6
+MAX_PLACES = 8
+MAX_TAUGHT = 4
+"""Of those places. When the user teaches one more, the oldest counts as self-taught."""
+MAX_BACKGROUNDS = 6
+"""A background is a place that the user marked as not the TV."""
 SAME_PLACE = 0.5
 """The least `correlation` of two mean ripples of one place. Different real loudspeakers give 0.27 at most."""
 UNCHANGED = 0.8
-"""Below this, a known loudspeaker or the satellite has been nudged, and the old estimate is of no use."""
-_LEAST_ONSETS = 8.0
+"""Below this `correlation`, a known loudspeaker or the satellite has been nudged, and the old estimate is of no use."""
+_MIN_ONSETS = 8.0
 """The mean weight of a bin's onsets with which a single word can be judged. A second of TV adds about 0.5."""
-_MOST_OLD_S = 90
-"""An old estimate counts for so much sound at most, so that a place follows a drift."""
+_MAX_OLD_S = 90
+"""In a merge, the old estimate weighs as this many seconds at most, so that a place can follow a slow drift."""
 _HALF_LIFE_S = 2 * 86_400
 _FORGOTTEN_USE_S = 1.0
-"""A place that played for two minutes falls under this in two weeks, and one that played every evening in a month."""
+"""A place is dropped when its `use_s` falls to this: two weeks after two minutes of play, a month after daily use."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +37,7 @@ class Place:
     seconds: int
     """How much sound it was estimated from."""
     strength: float
-    """Its usual `likeness` to a second of its own that it was not estimated from."""
+    """The median `match_score` of its own sound, on seconds that were held out of the estimate."""
     taught: bool
     """Whether the user taught it. Then only the user removes it."""
     use_s: float
@@ -42,7 +46,7 @@ class Place:
     @property
     def can_attribute(self) -> bool:
         """Whether its bearings are known well enough to judge a single word."""
-        return bool(self.bearings[0].mean() >= _LEAST_ONSETS)
+        return bool(self.bearings[0].mean() >= _MIN_ONSETS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +61,7 @@ class Profile:
 
     @property
     def bearings(self) -> list[Floats]:
-        """Those of the places for which it can be told who spoke."""
+        """The bearings of each place that is known well enough to tell who spoke."""
         return [place.bearings for place in self.places if place.can_attribute]
 
     def place_of(self, ripple: Floats) -> Place | None:
@@ -70,13 +74,13 @@ class Profile:
         return any(similarity(background, ripple) > SAME_PLACE for background in self.backgrounds)
 
     def with_place(self, new: Place) -> "Profile":
-        """Add a place, or update the one that it is. If there are too many, the least used goes, but no taught one."""
+        """Add a place, or update the known one that it matches. If full, drop the least used self-taught place."""
         known = self.place_of(new.ripple)
         places = [place for place in self.places if place is not known]
         new = _merged(known, new) if known else new
-        if len(taught := [place for place in places if place.taught]) + new.taught > MOST_TAUGHT:
+        if len(taught := [place for place in places if place.taught]) + new.taught > MAX_TAUGHT:
             places[places.index(taught[0])] = replace(taught[0], taught=False)
-        if len(places) >= MOST_PLACES:
+        if len(places) >= MAX_PLACES:
             places.remove(min(places, key=lambda place: (place.taught, place.use_s)))
         backgrounds = self._other_backgrounds(new.ripple) if new.taught else self.backgrounds
         return replace(self, places=(*places, new), backgrounds=backgrounds)
@@ -87,7 +91,7 @@ class Profile:
         return replace(
             self,
             places=tuple(place for place in self.places if place is not known),
-            backgrounds=(*self._other_backgrounds(ripple), ripple)[-MOST_BACKGROUNDS:],
+            backgrounds=(*self._other_backgrounds(ripple), ripple)[-MAX_BACKGROUNDS:],
         )
 
     def aged(self, seconds: int, played_s: Mapping[Place, int]) -> "Profile":
@@ -101,15 +105,15 @@ class Profile:
 
 
 def similarity(stored: Floats, ripple: Floats) -> float:
-    """Return the `correlation` of two mean ripples at the temperature that fits best, or 0 for other microphones."""
+    """Return the `correlation` of two mean ripples at the temperature that fits best. Mono and a pair give 0."""
     if stored.shape != ripple.shape:
         return 0.0
-    return max(correlation(each, ripple) for each in spectra.stretched(stored, FIRST_BIN))
+    return max(correlation(each, ripple) for each in spectra.at_each_scale(stored, FIRST_BIN))
 
 
 def _merged(old: Place, new: Place) -> Place:
     """Return the mean of two estimates, or the new one if the place has changed."""
-    old_s = min(old.seconds, _MOST_OLD_S) if similarity(old.ripple, new.ripple) > UNCHANGED else 0
+    old_s = min(old.seconds, _MAX_OLD_S) if similarity(old.ripple, new.ripple) > UNCHANGED else 0
     share = old_s / (old_s + new.seconds)
     return Place(
         share * old.ripple + (1 - share) * new.ripple,

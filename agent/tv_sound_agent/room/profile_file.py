@@ -14,12 +14,12 @@ from ..features import Floats
 from ..storage import write_atomically
 from . import bearings
 from .operating_point import OperatingPoint
-from .profile import MOST_BACKGROUNDS, MOST_PLACES, Place, Profile
+from .profile import MAX_BACKGROUNDS, MAX_PLACES, Place, Profile
 
 VERSION = 2
 _LOGGER = logging.getLogger(__name__)
-_MOST_BYTES = 1 << 20
-_MOST_VALUE = 1e7
+_MAX_BYTES = 1 << 20
+_MAX_VALUE = 1e7
 
 
 class ProfileError(AgentError):
@@ -49,7 +49,7 @@ def load(path: Path) -> Profile:
     """Return the profile in a file, or raise `ProfileError`."""
     try:
         with path.open("rb") as file:
-            content = json.loads(file.read(_MOST_BYTES))
+            content = json.loads(file.read(_MAX_BYTES))
         if content["version"] == 1:
             content = _from_version_1(content)
         if content["version"] != VERSION:
@@ -78,7 +78,7 @@ def load_or_set_aside(path: Path) -> tuple[Profile, bool]:
 
 
 def _from_version_1(content: Any) -> Any:
-    """A source that came from a linked entity counts as self-taught."""
+    """Convert to version 2. A source that came from a linked entity counts as self-taught."""
     places = [
         source | {"ripple": source["signature"], "taught": not source["linked"], "use_s": source["seconds"]}
         for source in content["sources"]
@@ -98,7 +98,7 @@ def _profile(content: Any) -> Profile:
         )
         for place in content["places"]
     )
-    if len(places) > MOST_PLACES or len(content["backgrounds"]) > MOST_BACKGROUNDS:
+    if len(places) > MAX_PLACES or len(content["backgrounds"]) > MAX_BACKGROUNDS:
         raise ValueError("too many entries")
     points = {
         model: OperatingPoint(
@@ -122,8 +122,8 @@ def _bearings(values: Any) -> Floats:
     return sums
 
 
-def _numbers(values: Any, shape: tuple[int, ...] = (), least: float = -_MOST_VALUE) -> Floats:
+def _numbers(values: Any, shape: tuple[int, ...] = (), least: float = -_MAX_VALUE) -> Floats:
     array = np.array(values, float)
-    if array.shape != shape or not np.all((array >= least) & (array <= _MOST_VALUE)):
+    if array.shape != shape or not np.all((array >= least) & (array <= _MAX_VALUE)):
         raise ValueError("a wrong shape or value")
     return array.astype(np.float32)

@@ -4,43 +4,46 @@ from collections import deque
 from typing import NamedTuple
 
 from ..contract import RoomPhase, RoomStatus
-from ..detectors.default import Default, Judgement
+from ..detectors.default import DefaultDetector, Judgement
 from ..features import Second
 from ..signature import SignatureExtractor
 from .learning import Learning
 from .observations import observe
 from .operating_point import OperatingPoint
 from .prior import Prior
-from .tracker import Tracker
+from .tracker import PlaceTracker
 
 
 class _Skip(NamedTuple):
-    """While the verdict is sure, seconds are skipped. A step in level, as when the TV starts or stops, never is."""
+    """How many seconds to skip while the verdict is sure, and the change of level that ends the skip early."""
 
     seconds: int
     unless_db: float
 
 
 _SURELY_LIVE = -7.5
-"""Log odds from the default detector, which one more second cannot turn."""
-_KNOWN_PLACE, _NO_SOUND, _LIVE_SOUND, _IN_DOUBT = _Skip(3, 10.0), _Skip(3, 3.0), _Skip(1, 10.0), _Skip(0, 0.0)
+"""Log odds from the default detector, so low that one more second cannot change the verdict."""
+_KNOWN_PLACE = _Skip(seconds=3, unless_db=10.0)
+_NO_SOUND = _Skip(seconds=3, unless_db=3.0)
+_LIVE_SOUND = _Skip(seconds=1, unless_db=10.0)
+_IN_DOUBT = _Skip(seconds=0, unless_db=0.0)
 _FORGET_AFTER_S = 5
-"""Seconds without the detector, after which it starts afresh, so that old evidence cannot meet a new voice."""
+"""The default detector is reset when it has not run for this long, so that old evidence is not used on new sound."""
 _SURE_LOGIT = 3.0
 """Log odds of 20 to 1."""
 _STEADY_COUNT_S = 5
-"""Audible seconds for which another number of microphones must last."""
+"""A new number of microphones is reported once it has lasted for this many audible seconds."""
 _MOVED_AFTER_S = 30
-"""Longer than a video on a phone usually plays."""
+"""Of media from an unknown place, before the phase is `moved`. Longer than a video on a phone usually plays."""
 _PROGRESS_STEP_PERCENT = 5
 
 
 class Room:
-    """Follows one stream, and hands what it hears to the learning."""
+    """Gives the log odds of media for each second of one stream, and passes its observations to `Learning`."""
 
-    def __init__(self, detector: Default, learning: Learning) -> None:
+    def __init__(self, detector: DefaultDetector, learning: Learning) -> None:
         self._learning = learning
-        self._detector, self._signatures, self._tracker = detector, SignatureExtractor(), Tracker()
+        self._detector, self._signatures, self._tracker = detector, SignatureExtractor(), PlaceTracker()
         self._logit = self._heard_dbfs = 0.0
         self._skipped_s = self._unjudged_s = self._unknown_place_s = 0
         self._prior, self._moved = Prior(), False
@@ -110,7 +113,10 @@ class Room:
         self._learning.step(None, None)
 
     def adjust(self, model: str, logit: float) -> float:
-        """Return what a model's log odds for the second just heard mean in this room, and learn from them."""
+        """Calibrate a paper model's log odds for the second just heard, and add the evidence of a known place.
+
+        If the class of that second is sure, it also updates the model's operating point.
+        """
         point = self._learning.operating_points.get(model, OperatingPoint())
         if self._tracker.heard or self._logit < -_SURE_LOGIT:
             self._learning.operating_points[model] = point.with_second(logit, tv=bool(self._tracker.heard))

@@ -10,7 +10,7 @@ from .profile import UNCHANGED, Place, Profile, similarity
 
 
 class _Rule(NamedTuple):
-    """What a new place must show. The numbers part real and simulated loudspeakers from all else, with a margin."""
+    """The minimums for a new place. They separate real and simulated loudspeakers from other sound, with a margin."""
 
     seconds: int
     """Of audible sound. Two thirds are enough while a linked entity says that the TV is on."""
@@ -23,21 +23,25 @@ class _Rule(NamedTuple):
 
 
 _RULES = (
-    _Rule(150, 0.6, (0.42, 0.65), 0.2, 4.0),
-    _Rule(210, 0.7, (0.45, 0.7), 0.35, -0.5),
-    _Rule(300, 0.95, (0.98, 0.98), 0.4, -2.5),
+    _Rule(seconds=150, stillness=0.6, persistence=(0.42, 0.65), speech_share=0.2, logit=4.0),
+    _Rule(seconds=210, stillness=0.7, persistence=(0.45, 0.7), speech_share=0.35, logit=-0.5),
+    _Rule(seconds=300, stillness=0.95, persistence=(0.98, 0.98), speech_share=0.4, logit=-2.5),
 )
 """The less it sounds like a loudspeaker, the longer and the more exactly it must keep its place."""
 _SPEECH_STILLNESS_MARGIN = 0.1
 """The speech is fewer seconds than the whole, so it may seem this much less still."""
-_LEAST_AUDIBLE_SHARE = 0.5
-"""A programme goes on and on. The replies of a voice assistant are short, and far apart."""
+_MIN_AUDIBLE_SHARE = 0.5
+"""Of the elapsed time. A programme is continuous. The replies of a voice assistant are short, and far apart."""
 _UPDATE_S = 60
 """A known place is updated from this much sound. One that has been nudged too far for that is learned anew."""
 _CHECK_EVERY_S = 15
-_UPDATE_EVERY_S, _SETTLED = 900, 0.87
-"""While a known place is this similar to its last estimate, it is estimated again only this often."""
-_PROMISING_STILLNESS, _PROMISING_LOGIT = 0.6, 0.0
+_SETTLED = 0.87
+"""The `similarity` to its last estimate above which a known place counts as settled."""
+_UPDATE_EVERY_S = 900
+"""A settled place is estimated again only this often."""
+_PROMISING_STILLNESS = 0.6
+_PROMISING_LOGIT = 0.0
+"""The rules are tried only if the last minute of sound is above this, or above that stillness."""
 
 
 class SelfTeacher:
@@ -47,14 +51,14 @@ class SelfTeacher:
         self._recent: deque[tuple[int, Observation]] = deque(maxlen=_RULES[-1].seconds)
         self._unchecked_s, self._next_update_s = 0, _UPDATE_EVERY_S // 3
         self.promising = False
-        """Whether the sound of late may be learned, so that its bearings are worth computing."""
+        """Whether the recent sound may be learned, so that its bearings are worth computing."""
 
     def is_up_to_date(self, now_s: int) -> bool:
         """Tell whether it has no use for more sound from a known place."""
         return now_s < self._next_update_s
 
     def step(self, profile: Profile, observation: Observation, now_s: int, *, linked_on: bool) -> Place | None:
-        """Take the next audible second. Seldom, return a new place or a new estimate of a known one."""
+        """Take the next audible second. Return a new place, a new estimate of a known one, or usually None."""
         self._recent.append((now_s, observation))
         self._unchecked_s += 1
         if self._unchecked_s < _CHECK_EVERY_S:
@@ -84,7 +88,7 @@ class SelfTeacher:
         for rule in _RULES:
             seconds = rule.seconds * 2 // 3 if linked_on else rule.seconds
             window = list(self._recent)[-seconds:]
-            if not self.promising or len(window) < seconds or seconds < _LEAST_AUDIBLE_SHARE * (now_s - window[0][0]):
+            if not self.promising or len(window) < seconds or seconds < _MIN_AUDIBLE_SHARE * (now_s - window[0][0]):
                 return None
             observations = [each for _, each in window]
             if median_judgement(observations).logit < rule.logit:

@@ -4,38 +4,48 @@ import numpy as np
 
 from .. import spectra
 from ..features import Floats
-from ..signature import BAND_BINS, FIRST_BIN, Signature, likeness
-from ..spectra import STRETCHES, TINY
+from ..signature import BAND_BINS, FIRST_BIN, Signature, match_score
+from ..spectra import FREQUENCY_SCALES, TINY
 from .profile import Place, Profile
 
-# Log odds. All numbers here were chosen on simulated validation homes.
-_MOST_FOR, _MOST_AGAINST = 8.0, 1.0
-"""A known place overrules the default detector. An unknown one only makes it more careful."""
-_CLEAR, _SURE = 4.0, 5.0
-_MOST_RISE, _MOST_FALL = 4.0, 1.0
-"""In one second, so that neither one chance match nor talk in a pause of the TV changes the sensor."""
-_MOST_DETECTOR = 4.0
-"""What a detector counts for beside a place that is clearly heard."""
-_PER_LIKENESS = 2.3
-"""What one unit of likeness over or under the threshold counts for."""
+# All numbers here were chosen on simulated validation homes. The evidence is in log odds.
+_MAX_EVIDENCE = 8.0
+"""Enough for a known place to overrule the default detector."""
+_MIN_EVIDENCE = -1.0
+"""An unknown place only makes that detector more careful."""
+_CLEAR = 4.0
+"""The evidence above which a place counts as heard."""
+_SURE = 5.0
+"""The evidence above which the networks need not run."""
+_MAX_RISE = 4.0
+"""Of the evidence in one second, so that one chance match does not turn the sensor on."""
+_MAX_FALL = 1.0
+"""Of the evidence in one second, so that talk in a pause of the TV does not turn the sensor off."""
+_MAX_DETECTOR = 4.0
+"""The limit on a detector's log odds while a place is clearly heard."""
+_EVIDENCE_PER_SCORE = 2.3
+"""The evidence for each unit of `match_score` over or under the threshold."""
 
 _MEMORY = 0.87
-"""A second's share of the evidence before it. A pause of 5 s leaves enough to hold the sensor on."""
-_LEAST_LIKENESS = {1: 2.8, 4: 6.2}
-"""By the rows of a signature: a likeness that other places seldom reach."""
+"""The decay of the evidence per second. A pause of 5 s leaves enough to hold the sensor on."""
+_MIN_SCORE = {1: 2.8, 4: 6.2}
+"""For a signature of 1 row (one microphone) and of 4 (two): a `match_score` that other places seldom reach."""
 _MATCH_SHARE = 0.5
-"""Of a place's strength. A chair beside it reaches 0.45, and so does the TV itself under loud talk."""
-_FULL_SHARE, _FULL_EVERY_S = 0.8, 10
-"""A place that has not been nudged reaches this share of its strength time and again, in the gaps of any talk."""
+"""The threshold, as a share of a place's strength. A person beside it reaches 0.45, as does the TV under loud talk."""
+_FULL_SHARE = 0.8
+"""A place that has not been nudged often reaches this share of its strength, even in the gaps of talk."""
+_FULL_EVERY_S = 10
+"""If it has not reached that for this long, the networks run again."""
 _FULL_ACTIVITY = 0.4
 """A second with less activity says less against a place."""
 _NOISE_ACTIVITY = 0.21
 """A loud fan reaches this by chance. Even at a place that was learned by mistake, steady noise is never the TV."""
-_STRETCH_MEMORY = 0.95
+_SCALE_MEMORY = 0.95
+"""The decay per second of the running scores that choose among the `FREQUENCY_SCALES`."""
 
 
-class Tracker:
-    """Follows one stream."""
+class PlaceTracker:
+    """Compares each signature of one stream with the places and the backgrounds of a profile."""
 
     def __init__(self) -> None:
         self._profile, self._rows = Profile(), 0
@@ -46,7 +56,7 @@ class Tracker:
         """The place that the last second clearly came from."""
         self._since_full_s = _FULL_EVERY_S
         self.in_background = False
-        """Whether the sound of late clearly came from a place that the user marked as not the TV."""
+        """Whether the recent sound clearly came from a place that the user marked as not the TV."""
 
     @property
     def sure(self) -> bool:
@@ -66,9 +76,9 @@ class Tracker:
     def combine(self, logit: float, prior: float = 0.0) -> float:
         """Return the log odds of media, given a detector's and the prior that holds where the place is unknown."""
         if self.in_background and self.evidence < _CLEAR:
-            return min(logit, -_MOST_DETECTOR)
+            return min(logit, -_MAX_DETECTOR)
         logit += prior * min(max(1 - self.evidence / _CLEAR, 0), 1)
-        limit = _MOST_DETECTOR + 2 * max(0.0, _MOST_FOR - 2 * self.evidence)
+        limit = _MAX_DETECTOR + 2 * max(0.0, _MAX_EVIDENCE - 2 * self.evidence)
         return self.evidence + min(max(logit, -limit), limit)
 
     def _prepare(self, profile: Profile, rows: int) -> None:
@@ -82,32 +92,33 @@ class Tracker:
             for each in patterns:
                 each -= np.outer(np.maximum(each @ unit, 0), unit)
         self._patterns = np.array([*patterns, *backgrounds], np.float32)
-        self._running = np.zeros((len(self._patterns), len(STRETCHES)), np.float32)
+        self._running = np.zeros((len(self._patterns), len(FREQUENCY_SCALES)), np.float32)
 
     def _weigh(self, signature: Signature) -> None:
         patterns = self._patterns.reshape(self._running.size, -1)
-        scores = likeness(signature.ripple.ravel(), patterns).reshape(self._running.shape)
-        # Earlier seconds choose the stretch. The best of five for this one would favour chance.
+        scores = match_score(signature.ripple.ravel(), patterns).reshape(self._running.shape)
+        # Earlier seconds choose the frequency scale. The best of five for this one would favour chance.
         matches = scores[np.arange(len(scores)), self._running.argmax(axis=1)]
-        self._running += (1 - _STRETCH_MEMORY) * (scores - self._running)
-        least, count = _LEAST_LIKENESS[self._rows], len(self._places)
-        self.in_background = bool(self._running[count:].max(initial=0) > 0.5 * least < matches[count:].max(initial=0))
+        self._running += (1 - _SCALE_MEMORY) * (scores - self._running)
+        least, count = _MIN_SCORE[self._rows], len(self._places)
+        background = min(self._running[count:].max(initial=0), matches[count:].max(initial=0))
+        self.in_background = bool(background > 0.5 * least)
         if not count:
             return
         index = int(matches[:count].argmax())
         place, score = self._places[index], float(matches[index])
         excess = score - max(least, _MATCH_SHARE * place.strength)
-        most_fall = _MOST_FALL * min(1, signature.activity / _FULL_ACTIVITY)
-        most_rise = _MOST_RISE * (signature.activity > _NOISE_ACTIVITY)
-        self.evidence += min(max(_PER_LIKENESS * excess, -most_fall), most_rise)
-        self.evidence = min(max(self.evidence, -_MOST_AGAINST), _MOST_FOR)
+        max_fall = _MAX_FALL * min(1, signature.activity / _FULL_ACTIVITY)
+        max_rise = _MAX_RISE * (signature.activity > _NOISE_ACTIVITY)
+        self.evidence += min(max(_EVIDENCE_PER_SCORE * excess, -max_fall), max_rise)
+        self.evidence = min(max(self.evidence, _MIN_EVIDENCE), _MAX_EVIDENCE)
         if excess > 0 and self.evidence > _CLEAR:
             self.heard = place
         self._since_full_s = 0 if score > _FULL_SHARE * place.strength else self._since_full_s + 1
 
 
 def _patterns(ripple: Floats) -> Floats:
-    """Return (stretches, values). The lowest band's level is left out: its ripple is the pitch of voices."""
-    patterns = spectra.stretched(ripple, FIRST_BIN)
+    """Return (frequency scales, values). The lowest band's level is left out: its ripple is the pitch of voices."""
+    patterns = spectra.at_each_scale(ripple, FIRST_BIN)
     patterns[:, 0, :BAND_BINS] = 0
     return patterns.reshape(len(patterns), -1)

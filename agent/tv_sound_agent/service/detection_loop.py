@@ -11,7 +11,7 @@ from ..contract import Action, Answer, Command, Info, Settings, SettingsChange, 
 from ..detectors.models import DEFAULT, installed
 from ..errors import InputError, ModelError
 from ..features import RATE
-from ..person.requests import Requests
+from ..person.requests import VoiceRequests
 from ..pipeline import Pipeline
 from ..room.learning import Learning
 from ..room.room import Room
@@ -40,7 +40,7 @@ class DetectionLoop:
         self._name, self._models = name, installed()
         self._learning = Learning.stored_at(state_dir.room_path)
         self._room = Room(self._models.default(), self._learning)
-        self._requests = Requests(self._models.weights)
+        self._requests = VoiceRequests(self._models.weights)
         settings = state_dir.settings()
         try:
             self._pipeline = Pipeline(settings, self._room, self._models.from_paper(settings.model))
@@ -52,7 +52,7 @@ class DetectionLoop:
         publisher.send(self._room.status)
 
     def run(self, events: EventQueue, on_turn: Callable[[list[State]], None]) -> None:
-        """Run until told to stop, or raise `EndOfInput`. `on_turn` gets the new states of every turn, even none."""
+        """Run until told to stop, or raise `EndOfInput`. `on_turn` gets each turn's new states, even if none."""
         try:
             self._run(events, on_turn)
         finally:
@@ -117,7 +117,7 @@ class DetectionLoop:
         return states
 
     def _states_without_sound(self) -> list[State]:
-        """Keep the pipeline's time running, so that the off delay ends. A fault at the start is told at once."""
+        """Keep the pipeline's time running, so that the off delay ends. A fault at the start is reported at once."""
         now = time.monotonic()
         since = now - 1 if self._states_made_until is None else self._states_made_until
         seconds = int(now - since)

@@ -44,7 +44,7 @@ def test_the_state_changes_just_when_a_whole_delay_says_so(scores, on_s, off_s):
 
 def known(scores, decision=None):
     decision = decision or Decision()
-    return [decision.step(score or 0, Settings(), deaf=score is None) and decision.known for score in scores]
+    return [decision.step(score or 0, Settings(), no_signal=score is None) and decision.known for score in scores]
 
 
 @pytest.mark.parametrize(("score", "unknown_s"), [(0.9, 3), (0, 7), (0.2, 48)])

@@ -124,7 +124,7 @@ def test_files_are_grouped_by_place(path):
 
 
 def test_a_long_file_is_thinned_out_evenly():
-    collector = from_files.Collector()
+    collector = from_files.ObservationCollector()
     for moment in range(1, 10_000):
         collector.step(moment, None)
     assert len(collector.observations) < 1200

@@ -23,7 +23,7 @@ from tests.agent.room.acoustics import (
 from tv_sound_agent.contract import Action, RoomPhase
 from tv_sound_agent.room import profile_file
 from tv_sound_agent.room.operating_point import OperatingPoint
-from tv_sound_agent.room.profile import MOST_PLACES, Profile
+from tv_sound_agent.room.profile import MAX_PLACES, Profile
 
 DAY_S = 86_400
 
@@ -134,9 +134,9 @@ def other_places(place, count):
 def test_many_other_loudspeakers_do_not_crowd_the_tv_out(home, tv):
     place = replace(home.places[0], **tv)
     profile = Profile((place,))
-    for other in other_places(place, 3 * MOST_PLACES):
+    for other in other_places(place, 3 * MAX_PLACES):
         profile = profile.with_place(other)
-    assert len(profile.places) == MOST_PLACES
+    assert len(profile.places) == MAX_PLACES
     assert place in profile.places
 
 

@@ -41,7 +41,7 @@ def ask(profile, samples):
 
 def follow(profile, before, after, block=RATE // 10):
     """The answers to a request that opens between two sounds."""
-    followed = requests.Requests(BUNDLE)
+    followed = requests.VoiceRequests(BUNDLE)
     followed.feed(before.T)
     followed.follow("id", profile_file.load(profile).bearings)
     answers = followed.answers()
@@ -132,7 +132,7 @@ def test_the_satellites_reply_is_no_person_but_a_short_answer_to_it_is(
     if answer_after_s:
         word, start = recording("wake_person"), int((end_s + answer_after_s) * RATE)
         scene[start : start + len(word)] += 2 * word[: len(scene) - start]
-    followed, opens = requests.Requests(BUNDLE), int((end_s - reported_early_s) * RATE)
+    followed, opens = requests.VoiceRequests(BUNDLE), int((end_s - reported_early_s) * RATE)
     followed.note_own_sound(playing=True)
     followed.feed(scene[:opens].T)
     followed.note_own_sound(playing=False)
@@ -142,7 +142,7 @@ def test_the_satellites_reply_is_no_person_but_a_short_answer_to_it_is(
 
 
 def test_too_little_sound_lost_sound_and_an_unlearned_room_give_doubt(profile):
-    bearings, tv, followed = profile_file.load(profile).bearings, recording("tv").T, requests.Requests(BUNDLE)
+    bearings, tv, followed = profile_file.load(profile).bearings, recording("tv").T, requests.VoiceRequests(BUNDLE)
     followed.feed(tv[:, : 3 * RATE])
     followed.follow("early", bearings)
     followed.feed(tv[:, 3 * RATE :])
@@ -155,7 +155,7 @@ def test_too_little_sound_lost_sound_and_an_unlearned_room_give_doubt(profile):
 
 
 def test_requests_are_bounded_in_number_and_in_time(monkeypatch):
-    followed = requests.Requests(BUNDLE)
+    followed = requests.VoiceRequests(BUNDLE)
     for index in range(MAX_FOLLOWED + 3):
         followed.follow(str(index), [])
     followed.unfollow("0")
