@@ -20,7 +20,7 @@ from piper import PiperVoice
 from tv_sound_agent.features import RATE, Floats
 
 from .simulator import dsp, rooms
-from .simulator.devices import Loudspeaker, Microphones
+from .simulator.hardware import Loudspeaker, Microphones
 from .simulator.home import Home
 from .simulator.people import Person
 from .simulator.voices import Voice

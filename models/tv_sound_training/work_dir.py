@@ -45,7 +45,10 @@ class WorkDir:
         return corpus.load(self.corpus, self.path, split)
 
     def shards(self, make: Callable[[Generator, Sounds], Example], split: str, count: int, size: int) -> list[Path]:
-        """Return the folders of `count` shards of `size` examples, and simulate those that are missing."""
+        """Return the folders of `count` shards of `size` examples, and simulate those that are missing.
+
+        The name of `make` is part of the seed, so renaming that function changes the data.
+        """
         folders = [self.folder / make.__name__ / f"{split}-{index}" for index in range(count)]
         for folder in folders:
             if not folder.exists():

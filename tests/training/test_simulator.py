@@ -11,10 +11,10 @@ from scipy import signal
 
 from tv_sound_agent.features import RATE
 from tv_sound_training import corpus
-from tv_sound_training.datasets import clips, episodes, requests
+from tv_sound_training.datasets import clips, episodes, request_scenes
 from tv_sound_training.files import load_arrays
 from tv_sound_training.simulator import dsp, rooms, scenes
-from tv_sound_training.simulator.devices import MICROPHONES, Loudspeaker
+from tv_sound_training.simulator.hardware import MICROPHONES, Loudspeaker
 from tv_sound_training.simulator.home import Home
 from tv_sound_training.simulator.people import Person
 from tv_sound_training.simulator.processing import Processing
@@ -97,10 +97,10 @@ def test_shards_depend_on_the_seed_alone_and_are_made_once(work, tmp_path):
     assert not np.array_equal(a["log_bands"], c["log_bands"])
 
 
-@pytest.mark.parametrize("make", [clips.clip, episodes.episode, requests.request])
+@pytest.mark.parametrize("make", [clips.clip, episodes.episode, request_scenes.request])
 def test_examples_hold_finite_features(work, yamnet_path, make):
     example = make(work.rng(make.__name__), work.sounds("train"))
-    assert all(np.isfinite(values).all() for name, values in example.items() if name != "scenario")
+    assert all(np.isfinite(values).all() for values in example.values())
 
 
 def test_processed_microphones_cut_the_bass_or_narrow_the_band_or_compress(work):

@@ -9,20 +9,22 @@ from tv_sound_agent.detectors import timbre
 from tv_sound_agent.features import FFT_SIZE, FRAMES, RATE, Floats
 
 from ..files import Arrays
-from ..simulator.devices import Loudspeaker
+from ..simulator.hardware import Loudspeaker
 from ..simulator.scenes import SOURCES
 from ..simulator.sounds import Sounds, pick
-from .features import band_powers
+from .front_end import band_powers
 
 _PERSON = SOURCES.index("person")
 _REPLAYED = [SOURCES.index(name) for name in ("person", "tv", "chores", "music", "speech")]
+"""The order of the `audible` flags for talk that is replayed through a loudspeaker: the person becomes the TV."""
 _BANDS = np.arange(timbre.BANDS)
 _BAND_HZ = timbre.FILTERS.argmax(axis=0) * RATE / FFT_SIZE
 COLOUR_KNOTS = np.maximum(0, 1 - np.abs(np.linspace(0, 9, timbre.BANDS) - np.arange(10)[:, None]))
+"""(10, BANDS) of triangles. Random weights on them give a smooth frequency response."""
 
 
 class Augmenter:
-    """Draws clips that no epoch has seen."""
+    """Draws stored clips, and changes each at random: it is stretched, mixed with others and filtered."""
 
     def __init__(self, rng: Generator, clips: Arrays) -> None:
         self._rng, self._clips = rng, clips

@@ -1,4 +1,4 @@
-"""Short scenes for all that judges timbre, which gains more from many homes than from long scenes."""
+"""Short scenes for the encoder and the papers' models. They gain more from many homes than from long scenes."""
 
 import numpy as np
 from numpy.random import Generator
@@ -11,11 +11,12 @@ from ..simulator.home import Home
 from ..simulator.rooms import spatialised
 from ..simulator.sounds import Sounds
 from ..work_dir import Example, WorkDir
-from .features import log_bands, seconds_of
+from .front_end import log_bands, seconds_of
 
 CLIP_S = 5
 _SHARDS, _SHARD_SIZE = 18, 1000
 _MICROPHONES = {"mono": 0.36, "processed": 0.34, "pair": 0.25, "processed_pair": 0.05}
+"""Each kind with its share of the scenes."""
 _SPATIALISED_SHARE = 0.1
 """Of the mono scenes of both classes, which become pairs as in the SLST paper."""
 

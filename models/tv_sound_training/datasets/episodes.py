@@ -7,11 +7,11 @@ from tv_sound_agent.signature import BINS, SignatureExtractor
 
 from ..files import Arrays, load_arrays
 from ..simulator import dsp, scenes
-from ..simulator.devices import twinned
+from ..simulator.hardware import as_two_copies
 from ..simulator.home import Home
 from ..simulator.sounds import Sounds
 from ..work_dir import Example, WorkDir
-from .features import log_bands, seconds_of
+from .front_end import log_bands, seconds_of
 
 EPISODE_S = 60
 _SHARD_SIZE = 100
@@ -45,7 +45,7 @@ def episode(rng: Generator, sounds: Sounds) -> Example:
     pause_at_s = change_s if span_s == (0, EPISODE_S) and rng.random() < 0.25 else None
     scene = scenes.scene(rng, sounds, home, scenario, EPISODE_S, span_s, pause_at_s)
     seconds = seconds_of(
-        twinned(rng, scene.samples) if len(scene.samples) == 1 and rng.random() < 0.1 else scene.samples
+        as_two_copies(rng, scene.samples) if len(scene.samples) == 1 and rng.random() < 0.1 else scene.samples
     )
     extractor = SignatureExtractor()
     ripples, activity = np.zeros((EPISODE_S, 4, BINS), np.float16), np.full(EPISODE_S, -1, np.float32)
@@ -62,5 +62,4 @@ def episode(rng: Generator, sounds: Sounds) -> Example:
         "pair": np.median([len(second.samples) for second in seconds]) > 1,
         "playing": scene.playing,
         "audible": scene.audible,
-        "scenario": np.array(scenario, "U12"),
     }

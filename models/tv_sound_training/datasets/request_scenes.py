@@ -11,7 +11,7 @@ from tv_sound_agent.person.cues import STEP_SAMPLES, CueExtractor
 from tv_sound_agent.room import bearings
 
 from ..files import Arrays, load_arrays
-from ..simulator import dsp, household, people, programmes, requests
+from ..simulator import dsp, household, people, programmes, request_sounds
 from ..simulator.home import Home
 from ..simulator.sounds import Sounds
 from ..simulator.voices import Voice
@@ -19,7 +19,14 @@ from ..work_dir import Example, WorkDir
 
 _SHARD_SIZE = 50
 _SHARDS = {"train": 50, "validation": 2}
-_LESSON_S, _LATER_S, _SCENES, _STEPS = 32, 20, 5, 128
+_LESSON_S = 32
+"""Of programme, from which the TV's bearings are learned."""
+_LATER_S = 20
+"""Of further programme, from which the scenes are cut."""
+_SCENES = 5
+"""In each home."""
+_STEPS = 128
+"""Of the person detector in each scene: about 8 s."""
 _SIZE = _STEPS * STEP_SAMPLES
 _SPOKEN_DB = -17.0
 """Under a voice's own level. Fainter parts of a word are lost under any TV."""
@@ -46,7 +53,7 @@ def request(rng: Generator, sounds: Sounds) -> Example:
     lesson = home.record(rng, lesson, -35, rng.uniform(-45, -15))
     known = sum(bearings.summary(second) for second in np.split(lesson, _LESSON_S, axis=1))
     # The air is warmer or colder by now, and the satellite may have been nudged by a millimetre or two.
-    home = requests.warmer(home, rng.normal(0, 2))
+    home = request_sounds.warmer(home, rng.normal(0, 2))
     home = replace(home, tv_spot=replace(home.tv_spot, position=home.tv_spot.position + rng.normal(0, 0.001, 3)))
     tv = home.play(later)
     samples, labels = zip(*(_scene(rng, sounds, home, tv) for _ in range(_SCENES)), strict=True)
@@ -55,7 +62,7 @@ def request(rng: Generator, sounds: Sounds) -> Example:
 
 
 def _home(rng: Generator, sounds: Sounds) -> Home:
-    """Draw a home with a pair of microphones that differ, as in a case. A fifth have a small loudspeaker close by."""
+    """Draw a home whose two microphones differ, as inside a housing. A fifth have a loudspeaker close by."""
     close = rng.random() < 0.2
     home = Home.draw(rng, sounds, "pair" if rng.random() < 0.9 else "processed_pair", "measured" if close else None)
     if close:
@@ -72,7 +79,8 @@ def _programmes(rng: Generator, sounds: Sounds) -> list[Floats]:
     if rng.random() < 0.15:
         voice = Voice.draw(rng, sounds)
         words = [
-            np.pad(requests.wake_word(rng, voice), (0, int(rng.integers(4000)))) for _ in range(rng.integers(3, 30))
+            np.pad(request_sounds.wake_word(rng, voice), (0, int(rng.integers(4000))))
+            for _ in range(rng.integers(3, 30))
         ]
         sound = np.tile(np.hstack([words[index] for index in rng.integers(len(words), size=120)])[:size], (2, 1))
     else:
@@ -89,17 +97,19 @@ def _scene(rng: Generator, sounds: Sounds, home: Home, tv: Floats) -> tuple[Floa
         sound[:, cut:] = np.roll(sound[:, cut:], rng.integers(RATE), axis=1)
     noise_db = rng.uniform(-45, -8)
     tv_heard = _step_levels_db(sound[0]) > max(noise_db, -25)
-    spot = requests.in_line(rng, home) if rng.random() < 0.25 else home.room.spot(rng, dsp.log_uniform(rng, 0.2, 5))
+    spot = (
+        request_sounds.in_line(rng, home) if rng.random() < 0.25 else home.room.spot(rng, dsp.log_uniform(rng, 0.2, 5))
+    )
     person = people.Person.draw(rng, Voice.draw(rng, sounds), home.room, spot)
     spoken, at = np.zeros(_SIZE, np.float32), int(rng.uniform(0, 5) * RATE)
     level_db = rng.triangular(-7, 1, 16)
     for index in range(dsp.choose(rng, {0: 0.25, 1: 0.3, 2: 0.45})):
-        phrase = (requests.command if index else requests.wake_word)(rng, person.voice)
+        phrase = (request_sounds.command if index else request_sounds.wake_word)(rng, person.voice)
         dsp.add(spoken, phrase, at)
         dsp.add(sound, dsp.at_level(person.utter(rng, phrase), level_db + rng.normal(0, 1.5)), at)
         at += len(phrase) + int(rng.uniform(0.3, 1.5) * RATE)
     if rng.random() < 0.6:
-        chime = requests.chime(rng, person.pose(0)) * dsp.gain(rng.uniform(-6, 20))
+        chime = request_sounds.chime(rng, person.pose(0)) * dsp.gain(rng.uniform(-6, 20))
         after_word = np.argmax(spoken != 0) + int(rng.uniform(0.6, 1.4) * RATE)
         dsp.add(sound, chime, int(after_word if spoken.any() and rng.random() < 0.6 else rng.integers(_SIZE)))
     if rng.random() < 0.1:

@@ -18,8 +18,9 @@ from ..files import Arrays
 from .episodes import EPISODE_S
 
 _JOINED = 2
+"""Episodes in a sequence."""
 _GOES_ON = 0.35
-"""The chance that an episode is followed by itself, which is further back than the stillness cues remember."""
+"""The chance that an episode is followed by itself. The stillness cues remember 40 s, and so see no repeat."""
 _BURSTS = 0.25
 """The share of episodes without a TV that get a few seconds of a loudspeaker's timbre."""
 _BIAS = 0.8

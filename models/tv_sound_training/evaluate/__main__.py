@@ -12,7 +12,7 @@ from tv_sound_agent.detectors.models import installed
 from tv_sound_agent.errors import AgentError
 
 from ..work_dir import WorkDir
-from . import homes, labelled, recordings, scenes, without_tv
+from . import homes, labelled, recordings, short_scenes, without_tv
 
 
 class Split(StrEnum):
@@ -22,8 +22,8 @@ class Split(StrEnum):
     TEST = "test"
 
 
-class Part(StrEnum):
-    """What is simulated."""
+class Simulation(StrEnum):
+    """The simulated chapters of the report."""
 
     SCENES = "scenes"
     HOMES = "homes"
@@ -39,7 +39,7 @@ def main(
     work: Annotated[Path, Option(help="The training's work folder; keeps the recordings.")] = Path(".cache/training"),
     seed: int = 0,
     split: Split = Split.TEST,
-    part: Annotated[list[Part] | None, Option(help="Simulate only these.")] = None,
+    part: Annotated[list[Simulation] | None, Option(help="Simulate only these.")] = None,
     count: Annotated[int, Option("--homes", min=2, help="Homes that are learned.")] = 24,
     scene_count: Annotated[int, Option("--scenes", min=10, help="Short scenes, for every model.")] = 480,
 ) -> None:
@@ -53,11 +53,11 @@ def main(
     if corpus:
         work_dir = WorkDir(corpus, work, seed)
         simulated = {
-            Part.SCENES: scenes.sections(work_dir, split, models, scene_count),
-            Part.HOMES: homes.sections(work_dir, split, models, count),
-            Part.WITHOUT_TV: without_tv.sections(work_dir, split, models, count),
+            Simulation.SCENES: short_scenes.sections(work_dir, split, models, scene_count),
+            Simulation.HOMES: homes.sections(work_dir, split, models, count),
+            Simulation.WITHOUT_TV: without_tv.sections(work_dir, split, models, count),
         }
-        chapters |= {f"Simulated: {name}": simulated[name] for name in part or Part}
+        chapters |= {f"Simulated: {name}": simulated[name] for name in part or Simulation}
     out.mkdir(parents=True, exist_ok=True)
     with (out / "report.md").open("w", encoding="utf-8", buffering=1) as report:
         for title, sections in chapters.items():

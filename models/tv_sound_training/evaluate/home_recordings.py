@@ -29,7 +29,7 @@ _MOVE_M, _TURN_RAD = 0.04, np.radians(10)
 
 
 @dataclass(frozen=True)
-class Recorder:
+class HomeRecorder:
     """Records in one home, in which a fan may run at the same place on every day."""
 
     rng: Generator
@@ -39,13 +39,13 @@ class Recorder:
     """A loop of (microphones, samples), in units of full scale."""
 
     @classmethod
-    def of(cls, rng: Generator, sounds: Sounds, home: Home) -> "Recorder":
+    def of(cls, rng: Generator, sounds: Sounds, home: Home) -> "HomeRecorder":
         """Give half the homes a fan."""
         fan = household.fan(rng, home.room, 11 * RATE) * dsp.gain(rng.uniform(-75, -58))
         return cls(rng, sounds, home, fan * (rng.random() < 0.5))
 
     def record(self, sound: Floats) -> Floats:
-        """Return the recording of a sound at 0 dB, at any usual volume."""
+        """Take a sound at 0 dB, and return its recording at a random volume."""
         level_dbfs = self.rng.uniform(-48, -26)
         fan = np.take(self.fan, np.arange(sound.shape[1]) + self.rng.integers(RATE), axis=1, mode="wrap")
         return self.home.record(self.rng, sound + fan * dsp.gain(-level_dbfs), level_dbfs, self.rng.uniform(-40, -18))
@@ -101,7 +101,7 @@ def moved(rng: Generator, home: Home, *, satellite: bool) -> Home:
     return replace(home, room=replace(home.room, microphones=centre + shift + turned))
 
 
-class Recordings:
+class HomeRecordings:
     """The named recordings of one home, simulated when first asked for."""
 
     def __init__(self, work: WorkDir, name: str, make: Callable[[Generator], Iterable[tuple[str, Floats]]]) -> None:

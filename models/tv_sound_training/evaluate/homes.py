@@ -10,12 +10,12 @@ from numpy.random import Generator
 from tv_sound_agent.detectors.models import DEFAULT, Models
 from tv_sound_agent.room.profile import Profile
 
-from ..simulator import dsp, requests
+from ..simulator import dsp, request_sounds
 from ..simulator.home import FAR_M, NEAR_M, Home
 from ..work_dir import WorkDir
 from . import home_recordings, metrics, smart_gate
-from .home_recordings import PEOPLE_M, Recorder, Recordings
-from .runs import Agent, every_model
+from .home_recordings import PEOPLE_M, HomeRecorder, HomeRecordings
+from .runs import OfflineAgent, every_model
 from .tables import Row, median_s, table
 
 _FIRST_MINUTES, _MOVED_MINUTES = 10, 6
@@ -30,7 +30,10 @@ _Figures = dict[str, float]
 def sections(work: WorkDir, split: str, models: Models, count: int) -> Iterator[str]:
     """Yield the tables. One microphone is the first of the same two."""
     simulated, measured = (
-        [Recordings(work, f"{split}-{kind}-{index}", partial(_record, work, split, kind, index)) for index in range(n)]
+        [
+            HomeRecordings(work, f"{split}-{kind}-{index}", partial(_record, work, split, kind, index))
+            for index in range(n)
+        ]
         for kind, n in (("home", count), ("measured", min(count, home_recordings.measured_arrays(work.corpus))))
     )
     kinds = {"two microphones": (simulated, 2), "one microphone": (simulated, 1), "measured rooms": (measured, 2)}
@@ -59,9 +62,9 @@ def _record(work: WorkDir, split: str, kind: str, index: int, rng: Generator) ->
     home = Home.draw(rng, sounds, "pair")
     if kind == "measured":
         home = home_recordings.in_measured_room(rng, home, work.corpus, index)
-    first = Recorder.of(rng, sounds, home)
+    first = HomeRecorder.of(rng, sounds, home)
     yield "first", first.minutes(_FIRST_MINUTES, first.tv)
-    later = replace(first, home=requests.warmer(home, _WARMER_CELSIUS))
+    later = replace(first, home=request_sounds.warmer(home, _WARMER_CELSIUS))
     yield "tv", later.minutes(2, later.tv)
     yield "tv_talk", later.record(later.tv() + later.talk(PEOPLE_M)(0) * dsp.gain(rng.uniform(-6, 6)))
     yield "far_talk", later.minutes(1, later.talk(FAR_M))
@@ -75,8 +78,8 @@ def _record(work: WorkDir, split: str, kind: str, index: int, rng: Generator) ->
     yield "moved_words", smart_gate.record_words(moved, "TV", bed)
 
 
-def _first_evening(models: Models, home: Recordings, microphones: int) -> tuple[Profile, _Figures]:
-    agent, playing, learned_s = Agent(models), [], np.inf
+def _first_evening(models: Models, home: HomeRecordings, microphones: int) -> tuple[Profile, _Figures]:
+    agent, playing, learned_s = OfflineAgent(models), [], np.inf
     for piece in home.pieces("first"):
         playing += agent.playing(piece[:microphones])
         if agent.learning.profile.places:
@@ -84,9 +87,9 @@ def _first_evening(models: Models, home: Recordings, microphones: int) -> tuple[
     return agent.learning.profile, {"on_s": metrics.delay_s(playing, 0, True), "learned_s": learned_s}
 
 
-def _later(models: Models, name: str, profile: Profile, home: Recordings, microphones: int) -> _Figures:
+def _later(models: Models, name: str, profile: Profile, home: HomeRecordings, microphones: int) -> _Figures:
     """Play the scenes one after another, on a warmer day."""
-    agent = Agent(models, name, profile)
+    agent = OfflineAgent(models, name, profile)
     states = {scene: agent.playing(home[scene][:microphones]) for scene in _SCENES}
     right = {
         title: float(np.mean(np.equal(states[scene][_SETTLING_S:], scene.startswith("tv"))))
@@ -98,8 +101,8 @@ def _later(models: Models, name: str, profile: Profile, home: Recordings, microp
     }
 
 
-def _after_move(models: Models, profile: Profile, home: Recordings, microphones: int) -> _Figures:
-    agent = Agent(models, profile=profile)
+def _after_move(models: Models, profile: Profile, home: HomeRecordings, microphones: int) -> _Figures:
+    agent = OfflineAgent(models, profile=profile)
     agent.hear(home["moved"][:microphones])
     profile = agent.learning.profile
     figures = {"6 minutes after a move: sensor right": float(np.mean(agent.playing(home["moved_tv"][:microphones])))}

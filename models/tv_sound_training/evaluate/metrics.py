@@ -8,8 +8,12 @@ import numpy as np
 
 from .runs import Run
 
-FIRST_SCORED_S, FIRST_STATE_S, SETTLED_S = 5, 8, 21
-"""A detector gets this long to make up its mind, and the sensor this long to follow, or to be sure of a TV."""
+FIRST_SCORED_S = 5
+"""The first second of a recording whose score counts."""
+FIRST_STATE_S = 8
+"""The first whose sensor state counts. It is later, because of the on delay."""
+SETTLED_S = 21
+"""The first that counts in the figures for a sensor that has had time to recognise the TV."""
 
 
 def grouped(runs: Iterable[Run], fact: str) -> dict[str, list[Run]]:
@@ -65,7 +69,7 @@ def time_on(runs: Iterable[Run], model: str, first_s: int = FIRST_STATE_S) -> fl
 
 
 def delay_s(playing: Sequence[bool], change_s: int, state: bool) -> float:
-    """Return the time from a change until the sensor first shows it, which is endless if it never does."""
+    """Return the time from a change until the sensor first shows it, which is infinite if it never does."""
     return next((index + 1.0 for index, each in enumerate(playing[change_s:]) if each == state), np.inf)
 
 

@@ -16,7 +16,7 @@ from tv_sound_agent.sources.files import Recording
 
 from . import metrics
 from .labelled import Labelled
-from .runs import Agent, Run, defaults, every_model, play
+from .runs import OfflineAgent, Run, defaults, every_model, play
 from .tables import Row, table
 
 _MICROPHONES = {
@@ -80,7 +80,7 @@ def _through_microphones(models: Models, live: Sequence[Labelled]) -> str:
 def _looped(models: Models, recordings: Sequence[Labelled]) -> str:
     learned = defaultdict(list)
     for each in recordings:
-        agent = Agent(models)
+        agent = OfflineAgent(models)
         for samples in islice(cycle(_seconds(each.path)), _LOOPED_S):
             agent.hear(samples)
         learned[each.facts["kind"]].append(bool(agent.learning.profile.places))

@@ -23,12 +23,12 @@ class Run:
     facts: dict[str, str]
     """The conditions by which results are broken down."""
     scores: dict[str, list[float]]
-    """Those of the papers' models are bare, without the room."""
+    """For the papers' models these are their own scores, before the room calibrates them."""
     playing: dict[str, list[bool]]
 
 
-class _Recorded:
-    """A model that remembers its last score."""
+class _ModelWithScore:
+    """Wraps a paper model, and keeps its last score."""
 
     def __init__(self, model: PaperModel) -> None:
         self._model, self.score = model, 0.0
@@ -43,14 +43,14 @@ class _Recorded:
         self.score = 0.0
 
 
-class Agent:
-    """One model at the default settings, in a room that it learns."""
+class OfflineAgent:
+    """The agent's pipeline without input or MQTT: one model at the default settings, in a room that it learns."""
 
     def __init__(self, models: Models, name: str = DEFAULT, profile: Profile | None = None) -> None:
         if name == WITHOUT_YAMNET:
             models, name = replace(models, yamnet_file=None), DEFAULT
         model = models.from_paper(name)
-        self.learning, self.model = Learning(profile or Profile()), _Recorded(model) if model else None
+        self.learning, self.model = Learning(profile or Profile()), _ModelWithScore(model) if model else None
         self._pipeline = Pipeline(Settings(model=name), Room(models.default(), self.learning), self.model)
 
     def hear(self, samples: Floats) -> list[State]:
@@ -75,7 +75,7 @@ def every_model(models: Models) -> list[str]:
 def play(models: Models, names: Sequence[str], seconds: Iterable[Floats], media: bool, facts: dict[str, str]) -> Run:
     """Stream (microphones, samples), a second at most at a time, to each model from a fresh start."""
     run = Run(media, facts, {name: [] for name in names}, {name: [] for name in names})
-    agents = {name: Agent(models, name) for name in names}
+    agents = {name: OfflineAgent(models, name) for name in names}
     for samples in seconds:
         for name, agent in agents.items():
             for state in agent.hear(samples):

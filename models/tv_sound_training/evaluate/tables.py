@@ -17,7 +17,7 @@ def table(title: str, heading: str, rows: Mapping[str, Row]) -> str:
 
 
 def median_s(times_s: Iterable[float]) -> str:
-    """Return the median of times, of which some may be endless."""
+    """Return the median of times, of which some may be infinite."""
     median = np.median(list(times_s))
     return f"{median:g} s" if np.isfinite(median) else "never"
 

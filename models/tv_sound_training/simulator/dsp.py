@@ -19,6 +19,8 @@ OCTAVES = np.log2(CURVE_HZ / 1000)
 STEP = RATE // 100
 """Samples in one step of an envelope."""
 
+DECAY_60_DB = 6.9
+"""ln(1000): an amplitude that goes as exp(-DECAY_60_DB * t / T) has fallen by 60 dB at the reverberation time T."""
 _T = TypeVar("_T")
 
 

@@ -13,7 +13,9 @@ from .processing import Processing, suppress_noise
 from .sounds import Sounds, pick
 
 
-class _Build(NamedTuple):
+class _LoudspeakerKind(NamedTuple):
+    """One kind of loudspeaker: its share of homes, the range of its bass cut-off, its unevenness and stereo width."""
+
     share: float
     corner_hz: tuple[float, float]
     ripple_db: float
@@ -21,12 +23,12 @@ class _Build(NamedTuple):
 
 
 LOUDSPEAKERS = {
-    "tv": _Build(0.42, (130, 380), 4.0, 0.8),
-    "soundbar": _Build(0.14, (60, 170), 2.5, 0.7),
-    "laptop": _Build(0.20, (260, 650), 4.5, 0.25),
-    "phone": _Build(0.09, (450, 1000), 4.5, 0.0),
-    "hifi": _Build(0.05, (40, 80), 1.5, 1.6),
-    "measured": _Build(0.10, (100, 250), 1.5, 0.0),
+    "tv": _LoudspeakerKind(0.42, (130, 380), 4.0, 0.8),
+    "soundbar": _LoudspeakerKind(0.14, (60, 170), 2.5, 0.7),
+    "laptop": _LoudspeakerKind(0.20, (260, 650), 4.5, 0.25),
+    "phone": _LoudspeakerKind(0.09, (450, 1000), 4.5, 0.0),
+    "hifi": _LoudspeakerKind(0.05, (40, 80), 1.5, 1.6),
+    "measured": _LoudspeakerKind(0.10, (100, 250), 1.5, 0.0),
 }
 MICROPHONES = {"mono": 1, "processed": 1, "pair": 2, "processed_pair": 2, "square": 4}
 
@@ -98,8 +100,8 @@ class Microphones:
         return np.asarray(np.round(np.clip(sound, -1, 1) * 32767) / 32768, np.float32)
 
 
-def twinned(rng: Generator, mono: Floats) -> Floats:
-    """Turn (1, samples) into two outputs of one beam, as some boards give. Then no source seems to move."""
+def as_two_copies(rng: Generator, mono: Floats) -> Floats:
+    """Turn (1, samples) into two processed copies, as some boards give. Their differences say nothing of place."""
     twin = dsp.filtered(mono, dsp.filter_of(dsp.ripple(rng, rng.uniform(0, 2), 1)))
     if rng.random() < 0.5:
         twin = suppress_noise(twin, rng.uniform(3, 20))

@@ -8,39 +8,33 @@ from numpy.random import Generator
 from tv_sound_agent.features import Floats
 
 from . import dsp, household, rooms
-from .devices import MICROPHONES, Loudspeaker, Microphones
-from .rooms import MeasuredRoom, Room, ShoeboxRoom, Spot
+from .hardware import MICROPHONES, Loudspeaker, Microphones
+from .rooms import MeasuredRoom, RoomAcoustics, ShoeboxRoom, Spot
 from .sounds import Sounds, pick
 
 NEAR_M, FAR_M = (0.2, 1.5), (1.5, 6.0)
+"""Ranges of distance from the microphones."""
 
 
 @dataclass(frozen=True)
 class Home:
     """All that stays the same from one evening to the next."""
 
-    room: Room
+    room: RoomAcoustics
     microphones: Microphones
     loudspeaker: Loudspeaker
     tv_spot: Spot
     tv_turn_rad: float
 
     @classmethod
-    def draw(
-        cls,
-        rng: Generator,
-        sounds: Sounds,
-        microphones: str,
-        loudspeaker: str | None = None,
-        spacing_m: float | None = None,
-    ) -> "Home":
-        """Draw a home for one kind of `MICROPHONES`. A single microphone may land in a measured room."""
+    def draw(cls, rng: Generator, sounds: Sounds, microphones: str, loudspeaker: str | None = None) -> "Home":
+        """Draw a home for one kind of `MICROPHONES`. A quarter of those with one microphone get a measured room."""
         count = MICROPHONES[microphones]
-        room: Room
+        room: RoomAcoustics
         if count == 1 and sounds.rooms and rng.random() < 0.25:
             room = MeasuredRoom(pick(rng, sounds.rooms), count)
         else:
-            room = ShoeboxRoom.draw(rng, rooms.array(count, spacing_m or rng.uniform(0.04, 0.1)))
+            room = ShoeboxRoom.draw(rng, rooms.array(count, rng.uniform(0.04, 0.1)))
         player = Loudspeaker.draw(rng, sounds, loudspeaker)
         near = rng.random() < (0.2 if player.width_m > 0.4 else 0.6)
         spot = room.spot(rng, dsp.log_uniform(rng, *((0.25 + player.width_m / 2, 1.5) if near else FAR_M)))

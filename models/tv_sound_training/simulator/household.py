@@ -6,11 +6,11 @@ from numpy.random import Generator
 from tv_sound_agent.features import RATE, Floats
 
 from . import dsp
-from .rooms import Room
+from .rooms import RoomAcoustics
 from .sounds import Clip, Sounds, excerpt, pick
 
 
-def chores(rng: Generator, sounds: Sounds, room: Room, size: int) -> Floats:
+def chores(rng: Generator, sounds: Sounds, room: RoomAcoustics, size: int) -> Floats:
     """Return (microphones, size) of household sound at 0 dB, from one or two places."""
     places = [room.response(room.spot(rng, dsp.log_uniform(rng, 0.3, 5))) for _ in range(rng.integers(1, 3))]
     track = np.zeros((len(places[0]), size), np.float32)
@@ -53,7 +53,7 @@ def washer(rng: Generator, size: int) -> Floats:
     return dsp.at_level(dsp.at_level(water, 0) + pump * dsp.gain(rng.uniform(-25, -3)) + knocks, 0)
 
 
-def from_one_place(rng: Generator, room: Room, sound: Floats) -> Floats:
+def from_one_place(rng: Generator, room: RoomAcoustics, sound: Floats) -> Floats:
     """Return mono sound as it reaches the microphones at 0 dB, from a place as fixed as a TV's."""
     return dsp.at_level(dsp.filtered(sound, room.response(room.spot(rng, dsp.log_uniform(rng, 0.7, 5)))), 0)
 
@@ -76,7 +76,7 @@ def room_tone(rng: Generator, microphones: int, size: int) -> Floats:
     return dsp.with_gains(tone, rng.uniform(0, 1.5) * dsp.wander(rng, size // dsp.STEP, 120))
 
 
-def fan(rng: Generator, room: Room, size: int) -> Floats:
+def fan(rng: Generator, room: RoomAcoustics, size: int) -> Floats:
     """Return (microphones, size) of steady noise at 0 dB, from a place as fixed as a TV's."""
     air = dsp.noise(rng, dsp.ripple(rng, 3, 1.5) - 3 * dsp.OCTAVES.clip(-3), 1, RATE + size)
     return dsp.at_level(dsp.filtered(air, room.response(room.spot(rng, 2)))[:, RATE:], 0)

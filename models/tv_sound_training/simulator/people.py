@@ -8,7 +8,7 @@ from numpy.random import Generator
 from tv_sound_agent.features import RATE, Floats
 
 from . import dsp
-from .rooms import Points, Room, Spot
+from .rooms import Points, RoomAcoustics, Spot
 from .sounds import Sounds
 from .voices import Voice
 
@@ -24,7 +24,7 @@ class Person:
     """A voice at a spot, whose head drifts and turns, and never comes back to quite the same pose."""
 
     voice: Voice
-    room: Room
+    room: RoomAcoustics
     spot: Spot
     turn_rad: float
     sways: Points
@@ -32,13 +32,14 @@ class Person:
     pace: Points
     """(periods,) in radians a second."""
     colour: Floats
+    """An impulse response: this person's own frequency response."""
     breath: float
     """The strength of the puffs of air that reach a close microphone."""
     posture_s: float = np.inf
     """The time between changes of posture."""
 
     @classmethod
-    def draw(cls, rng: Generator, voice: Voice, room: Room, spot: Spot, *, walking: bool = False) -> "Person":
+    def draw(cls, rng: Generator, voice: Voice, room: RoomAcoustics, spot: Spot, *, walking: bool = False) -> "Person":
         """Seat a person, anything from very still to restless, or let one pace about."""
         sway_m = 0.4 if walking else np.fmin(dsp.log_uniform(rng, 0.006, 0.08), 0.1 * spot.distance_m)
         periods_s = _SWAY_PERIODS_S * rng.uniform(0.7, 1.4, len(_SWAY_PERIODS_S))
@@ -80,7 +81,9 @@ class Person:
         return heard
 
 
-def gather(rng: Generator, sounds: Sounds, room: Room, distances_m: tuple[float, float], count: int) -> list[Person]:
+def gather(
+    rng: Generator, sounds: Sounds, room: RoomAcoustics, distances_m: tuple[float, float], count: int
+) -> list[Person]:
     """Place some people in a room."""
     spots = [room.spot(rng, dsp.log_uniform(rng, *distances_m)) for _ in range(count)]
     return [

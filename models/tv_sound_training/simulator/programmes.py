@@ -75,7 +75,9 @@ def _speech(rng: Generator, sounds: Sounds, size: int, gap_s: float, *, singing:
     response = dsp.filter_of(curve)
     if singing or rng.random() < 0.4:
         time = np.arange(int(rng.uniform(0.2, 0.9) * RATE))
-        tail = (rng.standard_normal(len(time)) * np.exp(-6.9 * time / len(time)) * (time > 100)).astype(np.float32)
+        tail = (rng.standard_normal(len(time)) * np.exp(-dsp.DECAY_60_DB * time / len(time)) * (time > 100)).astype(
+            np.float32
+        )
         tail *= dsp.gain(rng.uniform(-20, -3)) / np.linalg.norm(tail)
         tail[0] = 1
         response = dsp.convolve(tail, response)

@@ -17,6 +17,7 @@ from . import dsp
 Points = NDArray[Any]
 """Metres, with x, y and z on the last axis."""
 
+_SOUND_M_PER_S = 343
 _OVERSAMPLING = 8
 _TAIL_RAYS_PER_S = 9000
 _CROSSOVER_HZ = 1800
@@ -32,7 +33,7 @@ class Spot:
     seed: int
 
 
-class Room(Protocol):
+class RoomAcoustics(Protocol):
     """Where the sound travels."""
 
     def spot(self, rng: Generator, distance_m: float) -> Spot:
@@ -93,24 +94,27 @@ class ShoeboxRoom:
 
         length_s = 0.8 * self.reverberation_s
         rays = int(_TAIL_RAYS_PER_S * length_s)
-        path_m, leaving = mixing_m + rng.random(rays) * length_s * 343, _directions(rng, rays)
+        path_m, leaving = mixing_m + rng.random(rays) * length_s * _SOUND_M_PER_S, _directions(rng, rays)
         late_m = path_m - (self.microphones - centre) @ _directions(rng, rays).T - leaving @ offset
-        late = rng.standard_normal(rays) * np.sqrt(4 * np.pi * 343 / volume / _TAIL_RAYS_PER_S)
-        late *= np.exp(-6.9 * path_m / 343 / self.reverberation_s)
+        late = rng.standard_normal(rays) * np.sqrt(4 * np.pi * _SOUND_M_PER_S / volume / _TAIL_RAYS_PER_S)
+        late *= np.exp(-dsp.DECAY_60_DB * path_m / _SOUND_M_PER_S / self.reverberation_s)
 
         paths_m = np.hstack([early_m, late_m])
         bass = np.hstack([damping[early] / early_m, np.tile(late, (len(late_m), 1))])
         facing = np.arctan2(*(centre - spot.position)[1::-1]) + turn_rad
         ahead = np.vstack([early_leaving, leaving]) @ [np.cos(facing), np.sin(facing), 0]
-        faster = np.exp(-6.9 * paths_m[0] / 343 / self.reverberation_s * (1 / self.treble_decay - 1))
+        faster = np.exp(
+            -dsp.DECAY_60_DB * paths_m[0] / _SOUND_M_PER_S / self.reverberation_s * (1 / self.treble_decay - 1)
+        )
         treble = bass * (0.68 + 0.42 * ahead) * faster
-        return _render(paths_m / (331.3 + 0.606 * self.celsius), bass * (0.9 + 0.1 * ahead), treble)
+        sound_m_per_s = 331.3 + 0.606 * self.celsius
+        return _render(paths_m / sound_m_per_s, bass * (0.9 + 0.1 * ahead), treble)
 
     def _image_sources(self, spot: Spot) -> tuple[Points, Points, Points]:
         """Return the images' places, the sign of each one's mirroring along each axis, and their damping."""
         if spot.seed not in self._images:
             area = 2 * (self.size_m @ np.roll(self.size_m, 1))
-            absorption = 1 - np.exp(-0.161 * self.size_m.prod() / area / self.reverberation_s)
+            absorption = 1 - np.exp(-0.161 * self.size_m.prod() / area / self.reverberation_s)  # Eyring's formula
             box = pyroomacoustics.ShoeBox(
                 self.size_m, RATE, materials=pyroomacoustics.Material(absorption), max_order=4
             )
@@ -138,7 +142,9 @@ class MeasuredRoom:
         if offset_m is None:
             return response
         taps = np.arange(response.shape[1])
-        shifts = _directions(np.random.default_rng(spot.seed), len(taps) // dsp.STEP + 2) @ offset_m / 343 * RATE
+        shifts = (
+            _directions(np.random.default_rng(spot.seed), len(taps) // dsp.STEP + 2) @ offset_m / _SOUND_M_PER_S * RATE
+        )
         times = taps + np.interp(taps / dsp.STEP, np.arange(len(shifts)), shifts - shifts[0])
         padded = fft.next_fast_len(len(taps), real=True)
         fine = fft.irfft(fft.rfft(response, padded), padded * _OVERSAMPLING) * _OVERSAMPLING
@@ -154,8 +160,8 @@ def spatialised(rng: Generator, mono: Floats) -> Floats:
     """Turn (1, samples) into a pair as the SLST paper does: a true direct path, then random, decaying reflections."""
     reflections, reverberation_s = 200, rng.uniform(0.1, 0.4)
     after_s = np.append(0, rng.uniform(0.002, reverberation_s, reflections))
-    delays_s = after_s + array(2, rng.uniform(0.04, 0.1)) @ _directions(rng, reflections + 1).T / 343
-    gains = np.append(1, rng.normal(0, 0.12, reflections)) * np.exp(-6.9 * after_s / reverberation_s)
+    delays_s = after_s + array(2, rng.uniform(0.04, 0.1)) @ _directions(rng, reflections + 1).T / _SOUND_M_PER_S
+    gains = np.append(1, rng.normal(0, 0.12, reflections)) * np.exp(-dsp.DECAY_60_DB * after_s / reverberation_s)
     return dsp.filtered(mono, _render(delays_s, np.tile(gains, (2, 1)), np.tile(gains, (2, 1))))
 
 

@@ -38,8 +38,6 @@ class Scene:
     """For each second, 1 while the TV is on, its pauses included."""
     audible: Floats
     """For each second and each of `SOURCES`, 1 if it stands out of the rest."""
-    level_dbfs: float
-    distance_m: float
 
 
 def scene(
@@ -55,7 +53,7 @@ def scene(
     size = seconds * RATE
     tv, talk, chores = np.zeros((3, len(home.microphones.responses), size), np.float32)
     stems = np.zeros((4, size), np.float32)
-    playing, distance_m = np.zeros(seconds, np.float32), home.tv_spot.distance_m
+    playing = np.zeros(seconds, np.float32)
     if scenario in MEDIA_SCENARIOS:
         start, stop = tv_span_s or (0, seconds)
         playing[start:stop] = 1
@@ -73,8 +71,6 @@ def scene(
         talk = people.conversation(rng, group, size)
         if scenario == "tv_talk":
             talk *= dsp.gain(rng.uniform(-6, 6))
-        else:
-            distance_m = group[0].spot.distance_m
     if scenario == "live_music":
         chores = household.from_one_place(rng, home.room, instruments.solo(rng, size))
     elif scenario == "chores" or (scenario != "quiet" and rng.random() < 0.33):
@@ -93,7 +89,7 @@ def scene(
     if rng.random() < 0.5:
         sound += household.fan(rng, home.room, size) * dsp.gain(noise_db)
         noise_db -= 10
-    return Scene(home.record(rng, sound, level_dbfs, noise_db), playing, audible, level_dbfs, distance_m)
+    return Scene(home.record(rng, sound, level_dbfs, noise_db), playing, audible)
 
 
 def _chores(rng: Generator, sounds: Sounds, home: Home, size: int) -> Floats:

@@ -13,11 +13,11 @@ from .sounds import Clip, Sounds, at_speed, excerpt, pick
 
 _NATURAL_FUNDAMENTAL_DB = -3.0
 """A voice's fundamental beside its strongest low harmonic, through a flat microphone."""
-_MOST_BASS_BOOST_DB = 14.0
+_MAX_BASS_BOOST_DB = 14.0
 
 
 def restored(clip: Floats) -> Floats | None:
-    """Undo a recording's noise floor, long pauses and loss of bass, or return None if it is past mending.
+    """Undo a recording's noise floor, long pauses and loss of bass, or return None if that cannot be done.
 
     Many speech corpora are recorded on phones. Left as they are, live voices would sound like small loudspeakers.
     """
@@ -33,7 +33,7 @@ def restored(clip: Floats) -> Floats | None:
     fundamentals = ndimage.maximum_filter1d(power, 5)[rows, np.round(dsp.CURVE_SIZE / lags[rows]).astype(int)]
     strongest = power[rows][:, dsp.CURVE_HZ < 1000].max(axis=1)
     boost_db = max(0.0, _NATURAL_FUNDAMENTAL_DB - 10 * np.log10(np.median(fundamentals / strongest)))
-    if boost_db > _MOST_BASS_BOOST_DB:
+    if boost_db > _MAX_BASS_BOOST_DB:
         return None
     pitch_hz = RATE / np.median(lags[rows])
     curve = boost_db * np.interp(np.log2(dsp.CURVE_HZ / pitch_hz), [0, 1.4], [1, 0]) + dsp.high_pass(0.55 * pitch_hz, 3)
@@ -49,7 +49,7 @@ def restored(clip: Floats) -> Floats | None:
 
 @dataclass(frozen=True)
 class Voice:
-    """One speaker. Every method returns mono sound at about 0 dB."""
+    """One person's voice. Every method returns mono sound at about 0 dB."""
 
     clip: Clip
     speed: float

@@ -10,32 +10,33 @@ from keras import layers, ops
 from numpy.random import Generator
 
 from tv_sound_agent.detectors import timbre
+from tv_sound_agent.detectors.default import ENCODER
 from tv_sound_agent.features import FRAMES, Floats
 
 from ..datasets import clips
 from ..datasets.augment import Augmenter
 from ..datasets.clips import CLIP_S
-from ..datasets.features import band_powers
+from ..datasets.front_end import band_powers
 from ..files import Arrays
 from ..work_dir import WorkDir
 from . import export, fitting
 
-NAME = "default-encoder"
 _BATCH, _EPOCHS, _STEPS = 32, 40, 400
 _FLAG_WEIGHTS = np.array([[0.4], [0.4], [0.15], [0.15], [0.3]], np.float32)
+"""The weight in the loss of each `audible` flag, in the order of `scenes.SOURCES`."""
 
 
 def train(work: WorkDir, out: Path) -> None:
     """Train and export the encoder."""
-    data, held = clips.load(work, "log_bands", "audible")
-    validation = _examples(band_powers(held["log_bands"]), held["media"], held["audible"])
+    data, held_out = clips.load(work, "log_bands", "audible")
+    validation = _examples(band_powers(held_out["log_bands"]), held_out["media"], held_out["audible"])
     model = _network()
     model.compile(fitting.cosine_adam(3e-3, _EPOCHS * _STEPS, 0.15), _loss, jit_compile=False)
-    fitting.fit(work, NAME, model, lambda rng: _batches(rng, data), validation, epochs=_EPOCHS, steps=_STEPS)
+    fitting.fit(work, ENCODER, model, lambda rng: _batches(rng, data), validation, epochs=_EPOCHS, steps=_STEPS)
 
     log_mel = keras.Input((1, FRAMES, timbre.BANDS), name="log_mel")
     step = keras.Model({"log_mel": log_mel}, {"output": model(log_mel[:, 0])})
-    export.write_network(work, out, NAME, step, [{"log_mel": each[None, None]} for each in validation[0][::10]])
+    export.write_network(work, out, ENCODER, step, [{"log_mel": each[None, None]} for each in validation[0][::10]])
 
 
 def _network() -> keras.Model:
@@ -59,10 +60,10 @@ def _network() -> keras.Model:
 def _loss(truth: Any, output: Any) -> Any:
     """Judge the weighted mean of a clip's seconds, and each second's audible flags."""
     truth, output = (ops.reshape(x, (-1, CLIP_S, x.shape[-1])) for x in (truth, output))
-    weights = ops.sigmoid(output[..., 1]) + 1e-3
-    pooled = ops.sum(weights * output[..., 0], axis=1) / ops.sum(weights, axis=1)
+    weights = ops.sigmoid(output[..., timbre.WEIGHT]) + 1e-3
+    pooled = ops.sum(weights * output[..., timbre.MEDIA], axis=1) / ops.sum(weights, axis=1)
     whole = ops.binary_crossentropy(0.01 + 0.98 * truth[:, 0, 0], pooled, from_logits=True)
-    flags = ops.binary_crossentropy(truth[..., 1:], output[..., 2:], from_logits=True)
+    flags = ops.binary_crossentropy(truth[..., 1:], output[..., timbre.TV :], from_logits=True)
     return ops.mean(whole) + ops.mean(flags @ _FLAG_WEIGHTS)
 
 

@@ -25,9 +25,9 @@ def write_manifest(work: WorkDir, out: Path, name: str, **facts: Any) -> None:
 def write_network(
     work: WorkDir, out: Path, name: str, step: keras.Model, calibration: Iterable[Arrays] | None = None
 ) -> None:
-    """Export a model of one second with int8 weights, and with int8 activations if given calibration inputs.
+    """Export a model of one step with int8 weights, and with int8 activations if given calibration inputs.
 
-    An unquantised twin stays in the work folder, for the evaluation to compare with.
+    An unquantised copy stays in the work folder, for the evaluation to compare with.
     """
     with TemporaryDirectory() as saved:
         archive = keras.export.ExportArchive()

@@ -47,6 +47,16 @@ def inputs(**shapes: tuple[int | None, ...]) -> dict[str, Any]:
     return {name: keras.Input(shape, name=name) for name, shape in shapes.items()}
 
 
+def gru_model(features: dict[str, Any], x: Any, units: int, *, outputs: int, streaming: bool) -> keras.Model:
+    """End a network with a GRU on `x` and a layer of logits. A streaming one takes its state and returns the next."""
+    if streaming:
+        features = features | inputs(state=(units,))
+    gru = keras.layers.GRU(units, return_sequences=True, return_state=True, unroll=streaming)
+    x, state = gru(x, initial_state=features.get("state"))
+    logits = keras.layers.Dense(outputs)(x)
+    return keras.Model(features, {"output": logits, "next_state": state} if streaming else logits)
+
+
 def balanced_rows(rng: Generator, media: Any, size: int) -> Any:
     """Draw as many examples with media as without."""
     return np.concatenate([rng.choice(np.flatnonzero(media == label), size // 2) for label in (0, 1)])

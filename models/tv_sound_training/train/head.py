@@ -15,7 +15,7 @@ from tv_sound_agent.detectors.default import ENCODER, HEAD
 from tv_sound_agent.detectors.network import Network
 
 from ..datasets import episodes, sequences
-from ..datasets.features import band_powers
+from ..datasets.front_end import band_powers
 from ..files import Arrays
 from ..work_dir import WorkDir
 from . import export, fitting
@@ -28,9 +28,9 @@ _LIVE_WEIGHT = 4.0
 
 def train(work: WorkDir, out: Path) -> None:
     """Train and export the head, on the evidence of the encoder as it was exported."""
-    data, held = episodes.load(work, "log_bands", "ripples", "activity", "pair", "playing", "audible")
-    batches, held_batches = (_prepare(work, out, each) for each in (data, held))
-    validation = next(held_batches(work.rng(HEAD), size=1000))
+    data, held_out = episodes.load(work, "log_bands", "ripples", "activity", "pair", "playing")
+    batches, held_out_batches = (_prepare(work, out, each) for each in (data, held_out))
+    validation = next(held_out_batches(work.rng(HEAD), size=1000))
     model = _network(streaming=False)
     model.compile(fitting.cosine_adam(1e-2, _EPOCHS * _STEPS, 0.3), _loss, jit_compile=False)
 
@@ -63,10 +63,4 @@ def _network(*, streaming: bool) -> keras.Model:
     inputs = fitting.inputs(evidence=(seconds, timbre.OUTPUTS), stillness=(seconds, stillness.CUES))
     x = layers.Concatenate()([inputs["evidence"] / 3, inputs["stillness"] * 2])
     x = layers.Dropout(0.1)(layers.Dense(_HIDDEN, activation="relu")(x))
-    if streaming:
-        inputs |= fitting.inputs(state=(_UNITS,))
-    x, state = layers.GRU(_UNITS, return_sequences=True, return_state=True, unroll=streaming)(
-        x, initial_state=inputs.get("state")
-    )
-    logit = layers.Dense(1)(x)
-    return keras.Model(inputs, {"output": logit, "next_state": state} if streaming else logit)
+    return fitting.gru_model(inputs, x, _UNITS, outputs=1, streaming=streaming)

@@ -1,4 +1,4 @@
-"""The person detector: cues of how sound fits a known loudspeaker -> the logits that a person, and it, are heard."""
+"""The person detector: cues of how sound fits a known loudspeaker -> the logits of a person and of the TV."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -14,7 +14,7 @@ from tv_sound_agent.person.cues import CUES
 from tv_sound_agent.person.detector import DELAY_STEPS, NAME
 from tv_sound_agent.room.bearings import BANDS
 
-from ..datasets import requests
+from ..datasets import request_scenes
 from ..files import Arrays
 from ..work_dir import WorkDir
 from . import export, fitting
@@ -24,13 +24,13 @@ _BATCH, _EPOCHS, _STEPS, _UNITS = 32, 50, 200, 48
 
 def train(work: WorkDir, out: Path) -> None:
     """Train and export the person detector."""
-    data, held = (
+    data, held_out = (
         {name: values.reshape(-1, *values.shape[2:]) for name, values in arrays.items()}
-        for arrays in requests.load(work, "cues", "labels")
+        for arrays in request_scenes.load(work, "cues", "labels")
     )
     model = _network(streaming=False)
     model.compile(fitting.cosine_adam(6e-3, _EPOCHS * _STEPS, 0.1), _loss, jit_compile=False)
-    validation = {"cues": held["cues"].astype(np.float32)}, held["labels"]
+    validation = {"cues": held_out["cues"].astype(np.float32)}, held_out["labels"]
     fitting.fit(work, NAME, model, partial(_batches, data), validation, epochs=_EPOCHS, steps=_STEPS)
     step = _network(streaming=True)
     step.set_weights(model.get_weights())
@@ -44,13 +44,7 @@ def _network(*, streaming: bool) -> keras.Model:
     each = layers.Reshape((-1, BANDS * 6))(layers.Dense(6, activation="relu")(bands))
     x = layers.Concatenate()([each, ops.max(bands, axis=2), ops.mean(bands, axis=2)])
     x = layers.Dense(64, activation="relu")(layers.Dropout(0.1)(x))
-    if streaming:
-        inputs |= fitting.inputs(state=(_UNITS,))
-    x, state = layers.GRU(_UNITS, return_sequences=True, return_state=True, unroll=streaming)(
-        x, initial_state=inputs.get("state")
-    )
-    logits = layers.Dense(2)(x)
-    return keras.Model(inputs, {"output": logits, "next_state": state} if streaming else logits)
+    return fitting.gru_model(inputs, x, _UNITS, outputs=2, streaming=streaming)
 
 
 def _loss(labels: Any, logits: Any) -> Any:

@@ -31,12 +31,12 @@ def train(work: WorkDir, out: Path) -> None:
     first_branch: list[Any] = []
     for name, epochs in _EPOCHS.items():
         features = VARIANTS[name]
-        data, held = clips.load(work, *features)
+        data, held_out = clips.load(work, *features)
         model = _network(features, UTTERANCE_S)
         for layer in first_branch:
             model.get_layer(layer.name).set_weights(layer.get_weights())
         model.compile(fitting.cosine_adam(3e-3, epochs * _STEPS, 0.1), fitting.LOGIT_LOSS, jit_compile=False)
-        validation = _examples(held, features, np.arange(len(held["media"])))
+        validation = _examples(held_out, features, np.arange(len(held_out["media"])))
         fitting.fit(work, name, model, partial(_batches, data, features), validation, epochs=epochs, steps=_STEPS)
         first_branch = [layer for layer in model.layers if layer.name.startswith("first_")]
         step = _network(features, 1)

@@ -40,7 +40,7 @@ def _fit(values: Any, media: Any) -> dict[str, Any]:
     slope, offset = platt.coef_.item(), platt.intercept_.item()
     return {
         "gamma": gamma,
-        # Far from all support vectors an RBF SVM answers with its bias alone, so values are held inside this range.
+        # Far from all support vectors an RBF SVM answers with its bias alone, so values are held_out inside this range.
         "range": np.percentile(values, [1, 99]).tolist(),
         "vectors": svm.support_vectors_[:, 0].round(6).tolist(),
         "weights": (slope * svm.dual_coef_[0]).round(6).tolist(),

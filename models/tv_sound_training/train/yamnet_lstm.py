@@ -19,14 +19,16 @@ from . import export, fitting
 
 _EMBEDDING, _UNITS, _LAYERS, _BATCH = 1024, 64, 2, 32
 _STEPS, _EPOCHS, _FOLD_EPOCHS = 200, 12, 4
-_JOINED, _CHANGE = 4, 0.2
-"""Clips to a sequence, and the chance that the class changes at a join, so that the state learns to follow that."""
+_JOINED = 4
+"""Clips in a sequence."""
+_CHANGE = 0.2
+"""The chance that the class changes between two clips, so that the state learns to follow a change."""
 
 
 def train(work: WorkDir, out: Path) -> None:
     """Train and export `yamnet-lstm` and the heads of `ensemble`."""
-    data, held = clips.load(work, "embedding")
-    validation = next(_batches(held, np.arange(len(held["media"])), 1000, work.rng("lstm")))
+    data, held_out = clips.load(work, "embedding")
+    validation = next(_batches(held_out, np.arange(len(held_out["media"])), 1000, work.rng("lstm")))
     everything = np.arange(len(data["media"]))
     folds = dict(zip(ENSEMBLE_HEADS, np.array_split(everything, len(ENSEMBLE_HEADS)), strict=True))
     for name, rows in {"yamnet-lstm": everything, **folds}.items():
