@@ -14,7 +14,7 @@ from homeassistant.helpers.typing import ConfigType
 from .agent import AgentCoordinator
 from .agreement import Agreement, agreement_store
 from .binary_sensor import async_open_gate
-from .const import CONF_AGENT_ID, CONF_REFERENCE_ENTITY, CONF_STT_ENGINES, DEFAULT_PAUSE_MINUTES, DOMAIN
+from .const import CONF_AGENT_ID, CONF_STT_ENGINES, CONF_TV_ENTITY, DEFAULT_PAUSE_MINUTES, DOMAIN
 from .discovery import async_get_removed_agents
 from .entity import DetectorEntry, Runtime
 from .entity_refs import last_entity_id_of
@@ -67,7 +67,7 @@ async def async_setup_entry(hass: HomeAssistant, entry: DetectorEntry) -> bool:
         if entity.unique_id not in runtime.unique_ids:
             registry.async_remove(entity.entity_id)
 
-    if agent and CONF_REFERENCE_ENTITY in entry.options:
+    if agent and CONF_TV_ENTITY in entry.options:
         linked = TvEntity(hass, entry)
         TvEntityHint(agent, linked).start()
         runtime.agreement = Agreement(agent, linked)

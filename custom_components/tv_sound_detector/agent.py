@@ -87,7 +87,7 @@ class AgentCoordinator(DetectorCoordinator):
             try:
                 async with asyncio.timeout(CONFIRM_TIMEOUT_S):
                     await self.async_send(Command(Action.CONFIGURE, settings=change))
-                    # Old settings are no refusal yet: they may have been on their way already.
+                    # A message with the old settings may have been sent before the command, so wait on.
                     while not (replied and (now := self.data.settings) and now.changed(change) == now):
                         replied = await self._settings_arrived.wait()
                         self._settings_arrived.clear()
@@ -128,7 +128,7 @@ class AgentCoordinator(DetectorCoordinator):
     @callback
     def _on_connection(self, connected: bool) -> None:
         if not connected:
-            self._lose("the MQTT broker is gone", microphone=None)
+            self._mark_unavailable("the MQTT broker is gone", microphone=None)
         elif not self._subscribed:
             self.config_entry.async_create_task(self.hass, self._async_subscribe())
 
@@ -172,7 +172,7 @@ class AgentCoordinator(DetectorCoordinator):
             raise contract.ContractError(f"the status is neither {contract.ONLINE} nor {contract.OFFLINE}")
         self._offline = payload == contract.OFFLINE.encode()
         if self._offline:
-            self._lose("the agent is offline")
+            self._mark_unavailable("the agent is offline")
             return
         if self._cancel_stale is None:
             self._start_stale_timer()
@@ -191,7 +191,7 @@ class AgentCoordinator(DetectorCoordinator):
     def _start_stale_timer(self) -> None:
         @callback
         def on_stale(_now: datetime) -> None:
-            self._lose(f"it sent no state for {contract.STALE_S} s")
+            self._mark_unavailable(f"it sent no state for {contract.STALE_S} s")
 
         self._stop_stale_timer()
         self._cancel_stale = async_call_later(self.hass, contract.STALE_S, HassJob(on_stale, cancel_on_shutdown=True))
@@ -202,7 +202,7 @@ class AgentCoordinator(DetectorCoordinator):
             self._cancel_stale()
             self._cancel_stale = None
 
-    def _lose(self, cause: str, **changes: Any) -> None:
+    def _mark_unavailable(self, cause: str, **changes: Any) -> None:
         self._stop_stale_timer()
         if not self._loss_logged:
             self._loss_logged = True

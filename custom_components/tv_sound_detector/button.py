@@ -35,7 +35,7 @@ class CommandButton(DataEntity[AgentCoordinator], ButtonEntity):
 
     @property
     def suggested_object_id(self) -> str | None:
-        """The entity id that users' automations know. As a label, these words do not fit the device page."""
+        """Keep the entity id that automations use for `teach_tv`. Its name is shorter, to fit the device page."""
         teach_tv = self.entity_description.key == Action.TEACH_TV
         return "Teach: the TV is playing now" if teach_tv else super().suggested_object_id
 

@@ -24,10 +24,10 @@ from homeassistant.helpers.service_info.mqtt import MqttServiceInfo
 
 from .const import (
     CONF_AGENT_ID,
-    CONF_REFERENCE_ENTITY,
-    CONF_REFERENCE_WATTS,
     CONF_SATELLITES,
-    DEFAULT_REFERENCE_WATTS,
+    CONF_TV_ENTITY,
+    CONF_TV_WATTS,
+    DEFAULT_TV_WATTS,
     DOMAIN,
 )
 from .contract import Topic
@@ -47,8 +47,8 @@ def _tv_entity_fields(hass: HomeAssistant, *, required: bool) -> dict[Any, Any]:
         "exclude_entities": our_entities(hass),
     }
     return {
-        (vol.Required if required else vol.Optional)(CONF_REFERENCE_ENTITY): selector.EntitySelector(entity),
-        vol.Optional(CONF_REFERENCE_WATTS, default=DEFAULT_REFERENCE_WATTS): selector.NumberSelector(
+        (vol.Required if required else vol.Optional)(CONF_TV_ENTITY): selector.EntitySelector(entity),
+        vol.Optional(CONF_TV_WATTS, default=DEFAULT_TV_WATTS): selector.NumberSelector(
             {"min": 0, "max": 1000, "unit_of_measurement": "W", "mode": selector.NumberSelectorMode.BOX}
         ),
     }
@@ -56,9 +56,9 @@ def _tv_entity_fields(hass: HomeAssistant, *, required: bool) -> dict[Any, Any]:
 
 def _tv_entity_options(hass: HomeAssistant, user_input: Mapping[str, Any]) -> dict[str, Any]:
     """Return the options for those fields. The power is kept without an entity too."""
-    options = {CONF_REFERENCE_WATTS: user_input[CONF_REFERENCE_WATTS]}
-    if entity_id := user_input.get(CONF_REFERENCE_ENTITY):
-        options[CONF_REFERENCE_ENTITY] = reference_to(hass, entity_id)
+    options = {CONF_TV_WATTS: user_input[CONF_TV_WATTS]}
+    if entity_id := user_input.get(CONF_TV_ENTITY):
+        options[CONF_TV_ENTITY] = reference_to(hass, entity_id)
     return options
 
 
@@ -127,7 +127,7 @@ class DetectorConfigFlow(GateSteps, ConfigFlow, domain=DOMAIN):
             name = {vol.Optional(CONF_NAME): selector.TextSelector()}
             fields = _tv_entity_fields(hass, required=True) | name | satellites_field(hass, None)
             return self.async_show_form(step_id="tv_entity", data_schema=vol.Schema(fields))
-        entity_id = user_input[CONF_REFERENCE_ENTITY]
+        entity_id = user_input[CONF_TV_ENTITY]
         area = ar.async_get(hass).async_get_area(area_id_of(hass, entity_id) or "")
         self._title = user_input.get(CONF_NAME, "").strip() or (area.name if area else name_of(hass, entity_id))
         options = _tv_entity_options(hass, user_input)
@@ -217,8 +217,8 @@ class DetectorOptionsFlow(GateSteps, OptionsFlowWithReload):
         fields |= _tv_entity_fields(hass, required=not self._has_agent())
         suggested = {
             CONF_SATELLITES: chosen,
-            CONF_REFERENCE_ENTITY: entity_id_of(hass, previous.get(CONF_REFERENCE_ENTITY)),
-            CONF_REFERENCE_WATTS: previous.get(CONF_REFERENCE_WATTS, DEFAULT_REFERENCE_WATTS),
+            CONF_TV_ENTITY: entity_id_of(hass, previous.get(CONF_TV_ENTITY)),
+            CONF_TV_WATTS: previous.get(CONF_TV_WATTS, DEFAULT_TV_WATTS),
         }
         schema = self.add_suggested_values_to_schema(vol.Schema(fields), suggested)
         return self.async_show_form(step_id="init", data_schema=schema)

@@ -15,17 +15,21 @@ from types import NoneType, UnionType
 from typing import Any, TypeVar, get_args, get_origin
 
 VERSION = 1
-"""Raised only when an older reader would misunderstand a message."""
+"""Increased only when an older reader would misunderstand a message."""
 REVISION = 2
-"""Raised when the agent learns something that the integration relies on. Messages only gain fields."""
+"""Increased when the agent gains a feature that the integration relies on. Messages only gain fields."""
 ROOT = "tv_sound_detector"
 HEARTBEAT_S = 10
 STALE_S = 3 * HEARTBEAT_S
+"""An agent that has sent no state for this long counts as unavailable."""
 LIVE_S = 600
+"""How long `live_on` lasts."""
 FOLLOW_S = 30
+"""How long `follow` lasts without `unfollow`."""
 FOLLOW_INTERVAL_S = 0.1
 MAX_FOLLOWED = 4
 REFERENCE_REPEAT_S = 60
+"""How often the hints are repeated: `reference_*`, which is the linked TV entity's state, and `own_sound_on`."""
 REFERENCE_STALE_S = 3 * REFERENCE_REPEAT_S
 MAX_PAYLOAD_BYTES = 4096
 MAX_TEXT_LENGTH = 100

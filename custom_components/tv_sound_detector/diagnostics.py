@@ -8,7 +8,7 @@ from homeassistant.const import ATTR_NAME
 from homeassistant.core import HomeAssistant
 
 from . import contract
-from .const import CONF_REFERENCE_ENTITY, CONF_SATELLITES
+from .const import CONF_SATELLITES, CONF_TV_ENTITY
 from .entity import DetectorEntry
 from .entity_refs import state_of
 
@@ -21,7 +21,7 @@ async def async_get_config_entry_diagnostics(hass: HomeAssistant, entry: Detecto
         "contract_revision": contract.REVISION,
         "agent" if runtime.agent else "tv_entity": async_redact_data(asdict(runtime.coordinator.data), {ATTR_NAME}),
         "agreement_hours": runtime.agreement.hours if runtime.agreement else None,
-        "options": async_redact_data(entry.options, {CONF_REFERENCE_ENTITY, CONF_SATELLITES}),
+        "options": async_redact_data(entry.options, {CONF_TV_ENTITY, CONF_SATELLITES}),
         "satellites": [
             {
                 "reason": reason,

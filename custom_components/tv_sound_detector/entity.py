@@ -17,7 +17,7 @@ from .const import DOMAIN
 from .coordinator import DetectorCoordinator
 from .gate.detector_gate import DetectorGate
 
-# Long enough for a page to draw the change.
+# A refused setting is shown as unknown for this long, which is enough for a page to draw that.
 _BLANK_S = 0.5
 
 
@@ -30,14 +30,14 @@ class Runtime:
     gate: DetectorGate
     agreement: Agreement | None = None
     unique_ids: set[str] = field(default_factory=set)
-    """The entities that the present options call for. Others are removed."""
+    """Those of the entities that were added. The entry's other entities are removed from the registry."""
 
 
 type DetectorEntry = ConfigEntry[Runtime]
 
 
 class DetectorEntity(Entity):
-    """An entity on a detector's device. As it is, it stays available without the agent, as the gate's entities must."""
+    """An entity on a detector's device. It stays available without the agent, as the gate's entities must."""
 
     _attr_has_entity_name = True
     _attr_should_poll = False

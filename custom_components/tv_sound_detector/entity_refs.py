@@ -44,7 +44,7 @@ def area_id_of(hass: HomeAssistant, reference: str) -> str | None:
     return (entry and entry.area_id) or (device.area_id if device else None)
 
 
-def known(state: State | None) -> str | None:
+def known_value(state: State | None) -> str | None:
     """Return a state's value, or None if it has none."""
     return None if state is None or state.state in (STATE_UNAVAILABLE, STATE_UNKNOWN) else state.state
 
@@ -66,5 +66,5 @@ def is_ours(hass: HomeAssistant, entity_id: str | None) -> bool:
 
 
 def our_entities(hass: HomeAssistant) -> list[str]:
-    """Return the entities of all detectors. No form offers them, since a detector must not follow or move itself."""
+    """Return the entities of all detectors. No form offers them, since a detector must not follow or mute itself."""
     return [entry.entity_id for entry in er.async_get(hass).entities.values() if entry.platform == DOMAIN]

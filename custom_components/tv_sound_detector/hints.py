@@ -1,4 +1,4 @@
-"""What Home Assistant tells an agent to help it learn. A hint never moves the sensor."""
+"""What Home Assistant tells an agent to help it learn. A hint never switches the sensor."""
 
 import math
 import time
@@ -48,7 +48,7 @@ class TvEntityHint(_Hint):
 class OwnSoundHint(_Hint):
     """Says when a satellite plays sound itself, so that its speaker is not learned as a TV."""
 
-    def update(self, sounding: bool) -> None:
+    def update(self, making_sound: bool) -> None:
         """Take the present state. Call it often."""
         just_stopped = self._sent is Action.OWN_SOUND_ON
-        self._send(Action.OWN_SOUND_ON if sounding else Action.OWN_SOUND_OFF if just_stopped else None)
+        self._send(Action.OWN_SOUND_ON if making_sound else Action.OWN_SOUND_OFF if just_stopped else None)

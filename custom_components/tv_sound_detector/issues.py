@@ -36,7 +36,7 @@ class Issue(StrEnum):
         if not present:
             self.clear(hass, subject)
             return
-        # These must outlive the integration: they may be all that is left to explain a deaf satellite.
+        # These must outlive the integration: they may be all that is left to explain a muted satellite.
         lasting = self in (Issue.NOT_RESTORED, Issue.CONTROL_DELETED)
         ir.async_create_issue(
             hass,

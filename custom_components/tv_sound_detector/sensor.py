@@ -28,10 +28,10 @@ from .gate.states import GateReason, Wake, WakeOutcome
 
 PARALLEL_UPDATES = 0
 
-# Four restless sensors and the statistics of two then stay under 100 recorder rows an hour.
+# With this, the four readings and the statistics of two of them add under 100 recorder rows an hour.
 THROTTLE_S = 300.0
 # These last a few seconds, and would be shown for minutes.
-_PASSING = (Reason.TURNING_ON, Reason.TURNING_OFF, Reason.OWN_SOUND)
+_BRIEF_REASONS = (Reason.TURNING_ON, Reason.TURNING_OFF, Reason.OWN_SOUND)
 _PROGRESS_STEP_PERCENT = 5
 _NO_LESSON = "none"
 
@@ -143,7 +143,7 @@ class ReadingSensor(DataEntity[AgentCoordinator], SensorEntity):
     @callback
     def _handle_coordinator_update(self) -> None:
         data, live, now = self.coordinator.data, self.coordinator.live, time.monotonic()
-        if live or data.state is None or data.state.reason not in _PASSING:
+        if live or data.state is None or data.state.reason not in _BRIEF_REASONS:
             value, situation = self.entity_description.value(data), (data.playing, data.state is None, live)
             urgent = live or not data.available or situation != self._situation
             if value != self.native_value and (urgent or now - self._changed_at >= THROTTLE_S):

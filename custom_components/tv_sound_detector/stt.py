@@ -66,7 +66,7 @@ class SmartGate(DetectorEntity, stt.SpeechToTextEntity):
 
     @property  # type: ignore[misc]
     def state(self) -> str:
-        """When it was last used, or else loaded. Before 2026.12 the base class stays unknown in an assistant."""
+        """When it was last used, or else loaded. Before 2026.12, an assistant's use leaves the base state unknown."""
         return self._active_at.isoformat()
 
     @property

@@ -8,10 +8,10 @@ from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
 from homeassistant.helpers.event import async_track_state_change_event
 from homeassistant.util.unit_conversion import PowerConverter
 
-from .const import CONF_REFERENCE_ENTITY, CONF_REFERENCE_WATTS, DEFAULT_REFERENCE_WATTS
+from .const import CONF_TV_ENTITY, CONF_TV_WATTS, DEFAULT_TV_WATTS
 from .contract import State
 from .coordinator import DetectorCoordinator, DetectorData
-from .entity_refs import known, last_entity_id_of, state_of
+from .entity_refs import known_value, last_entity_id_of, state_of
 
 _PLAYING = {"on": True, "playing": True, "buffering": True, "off": False, "standby": False, "paused": False}
 
@@ -21,19 +21,19 @@ class TvEntity:
 
     def __init__(self, hass: HomeAssistant, entry: ConfigEntry) -> None:
         self._hass, self._entry = hass, entry
-        self.reference: str = entry.options[CONF_REFERENCE_ENTITY]
-        self._on_above_watts: float = entry.options.get(CONF_REFERENCE_WATTS, DEFAULT_REFERENCE_WATTS)
+        self.reference: str = entry.options[CONF_TV_ENTITY]
+        self._on_above_watts: float = entry.options.get(CONF_TV_WATTS, DEFAULT_TV_WATTS)
 
     @property
     def idle(self) -> bool:
         """Whether it is an idle media player. Some report that all through a film."""
-        return known(state_of(self._hass, self.reference)) == STATE_IDLE
+        return known_value(state_of(self._hass, self.reference)) == STATE_IDLE
 
     @property
     def playing(self) -> bool | None:
         """Whether it says that the TV makes sound, or None if it does not say."""
         state = state_of(self._hass, self.reference)
-        if state is None or known(state) is None:
+        if state is None or known_value(state) is None:
             return None
         if state.domain != Platform.SENSOR:
             return False if state.attributes.get("is_volume_muted") else _PLAYING.get(state.state)

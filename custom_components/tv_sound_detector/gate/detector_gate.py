@@ -122,7 +122,7 @@ class DetectorGate:
     def update(self) -> None:
         """Work out the reasons again, and write each movement to the logbook."""
         if self._own_sound:
-            self._own_sound.update(any(gate.satellite.sounding for gate in self.satellite_gates))
+            self._own_sound.update(any(gate.satellite.making_sound for gate in self.satellite_gates))
         reasons = {gate: self._reason_for(gate) for gate in self.satellite_gates}
         pause_ends = max(filter(None, map(self._registry.pauses.end_of, self.controls)), default=None)
         if (reasons, pause_ends) == (self.reasons, self.pause_ends):

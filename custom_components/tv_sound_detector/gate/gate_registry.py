@@ -1,4 +1,4 @@
-"""The gates of all satellites. They belong to no config entry, so that a control is restored after its detector."""
+"""The gates of all satellites. They outlive the config entries, so that a removed detector's controls are restored."""
 
 import asyncio
 

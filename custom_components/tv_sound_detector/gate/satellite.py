@@ -8,7 +8,7 @@ from homeassistant.core import HomeAssistant
 from homeassistant.helpers import device_registry as dr
 from homeassistant.helpers import entity_registry as er
 
-from ..entity_refs import area_id_of, entity_id_of, known, name_of, siblings, state_of
+from ..entity_refs import area_id_of, entity_id_of, known_value, name_of, siblings, state_of
 
 # An ESPHome satellite has one assistant for each of its two wake words.
 _ASSISTANT_SELECT_KEYS = ("pipeline", "pipeline_n")
@@ -60,7 +60,7 @@ class Satellite:
     @property
     def activity(self) -> str | None:
         """Its state, or None while it is offline."""
-        return known(state_of(self._hass, self.reference))
+        return known_value(state_of(self._hass, self.reference))
 
     @property
     def players(self) -> list[str]:
@@ -73,16 +73,16 @@ class Satellite:
         return [entry.entity_id for entry in siblings(self._hass, self.reference, "timer_list")]
 
     @property
-    def sounding(self) -> bool:
+    def making_sound(self) -> bool:
         """Whether it replies or plays sound. It may report idle before its reply has played."""
         return self.activity == Activity.RESPONDING or any(
-            known(self._hass.states.get(player)) in (STATE_PLAYING, STATE_BUFFERING) for player in self.players
+            known_value(self._hass.states.get(player)) in (STATE_PLAYING, STATE_BUFFERING) for player in self.players
         )
 
     @property
     def busy(self) -> bool:
         """Whether it is in a request or makes sound."""
-        return self.activity not in (None, Activity.IDLE) or self.sounding
+        return self.activity not in (None, Activity.IDLE) or self.making_sound
 
     @property
     def assistants(self) -> list[assist_pipeline.Pipeline]:

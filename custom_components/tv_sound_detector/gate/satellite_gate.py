@@ -7,7 +7,7 @@ from homeassistant.const import EVENT_CALL_SERVICE, EVENT_STATE_CHANGED
 from homeassistant.core import CALLBACK_TYPE, Event, EventStateChangedData, HomeAssistant, callback
 from homeassistant.helpers.event import async_track_time_interval
 
-from ..entity_refs import entity_id_of, known
+from ..entity_refs import entity_id_of, known_value
 from .muting.muter import MuteInputs, Muter
 from .muting.saved_controls import SavedControls
 from .pauses import Pauses
@@ -82,9 +82,9 @@ class SatelliteGate:
         if control := self._watched.get(entity_id):
             if self.muter.writer.on_control_changed(control, old, new) and self.muter.policy.closed:
                 self.muter.policy.hold_open(GateReason.BY_HAND)
-        elif entity_id == self.satellite.entity_id and known(old) != known(new):
-            if known(old) is None or known(new) is None:
+        elif entity_id == self.satellite.entity_id and known_value(old) != known_value(new):
+            if known_value(old) is None or known_value(new) is None:
                 self.muter.writer.on_connection_changed()
             hearing_tv = [each for each in self.detectors if each.playing and each.mode is not Mode.OFF]
-            self.screener.on_activity(known(old), known(new), hearing_tv, paused=self.paused)
+            self.screener.on_activity(known_value(old), known_value(new), hearing_tv, paused=self.paused)
         self.refresh()

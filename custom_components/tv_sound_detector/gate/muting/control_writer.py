@@ -19,7 +19,7 @@ _STORE_RETRY_S = 60.0
 
 
 class ControlWriter:
-    """The only writer of a satellite's controls. `chosen` maps each control to close to the value chosen for that."""
+    """The only writer of a satellite's controls. `chosen` maps the controls that should close to their values."""
 
     def __init__(self, hass: HomeAssistant, satellite: Satellite, saved: SavedControls) -> None:
         self._hass, self._satellite, self._saved = hass, satellite, saved
@@ -72,7 +72,7 @@ class ControlWriter:
 
     @callback
     def on_action(self, event: Event) -> None:
-        """Keep a value that someone else sets while the control has it already, such as a mute for privacy."""
+        """Take it as the user's own when someone sets a held control to the value that it has, such as a mute."""
         if event.context.id in self._contexts:
             return
         for control in self.held.originals:
@@ -81,7 +81,7 @@ class ControlWriter:
                 self.held.adopt(control, value)
 
     async def async_advance(self, chosen: Values, *, may_close: bool) -> bool:
-        """Do the one next thing, if any. Facts may change while it is awaited, so decide anew before each call."""
+        """Make the next write or save, and return whether there was one. States may change meanwhile: decide anew."""
         now, reference = time.monotonic(), self._satellite.reference
         self._check_deleted()
         values = self.values(chosen)

@@ -23,7 +23,7 @@ from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.target import TargetSelection, async_extract_referenced_entity_ids
 
 from ...const import LOGGER
-from ...entity_refs import entity_id_of, known, siblings, state_of
+from ...entity_refs import entity_id_of, known_value, siblings, state_of
 
 NO_WAKE_WORD = "no_wake_word"
 _WRITE_TIMEOUT_S = 5.0
@@ -37,7 +37,7 @@ _TARGET_SCHEMA = vol.Schema(cv.ENTITY_SERVICE_FIELDS, extra=vol.REMOVE_EXTRA)
 
 
 def wake_word_selects(hass: HomeAssistant, satellite: str) -> list[str]:
-    """Return a satellite's wake-word selects, the first one first."""
+    """Return a satellite's wake-word selects, in order."""
     return [
         entry.id
         for entry in siblings(hass, satellite, Platform.SELECT)
@@ -64,7 +64,7 @@ def in_order(hass: HomeAssistant, controls: Iterable[str]) -> list[str]:
 
 
 def is_optimistic(hass: HomeAssistant, control: str) -> bool:
-    """Whether a control looks alive and obedient whatever its device does, as ESPHome's wake-word selects do."""
+    """Whether a control shows a written value even if its device never got it, as ESPHome's wake-word selects do."""
     return (state := state_of(hass, control)) is not None and state.domain in _SELECTS
 
 
@@ -75,7 +75,7 @@ def number_text(value: float) -> str:
 
 def value_of(state: State | None) -> str | None:
     """Return a control's value, or None while it has none."""
-    value = known(state)
+    value = known_value(state)
     return number_text(float(value)) if state and value and state.domain in _NUMBERS else value
 
 

@@ -53,7 +53,7 @@ class HeldControls:
             if (held := self._controls.get(control)) is None:
                 continue
             target = gated.get(control, held.original)
-            # Closing is tried once. Opening is tried for ever.
+            # Closing is tried once. Opening is retried until it works.
             wait_s = math.inf if control in gated else min(LONGEST_RETRY_S, CONFIRM_S * 2 ** min(held.attempts, 10))
             if values[control] != target and (held.written != target or now - held.written_at >= wait_s):
                 return control, target
@@ -105,7 +105,8 @@ class HeldControls:
         """Stop holding the controls that are surely back.
 
         An optimistic control shows a value that its device may never have got, and a closing write that was not
-        answered may still land. Those are watched for a while. Others go at once: the next mute is the user's own.
+        answered may still land. Those are watched for a while. Others are released at once, so that a later
+        mute counts as the user's own.
         """
         for control, held in list(self._controls.items()):
             if control in gated or values.get(control) != held.original:

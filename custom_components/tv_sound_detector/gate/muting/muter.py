@@ -116,7 +116,7 @@ class Muter:
             online=self._satellite.activity is not None,
             busy=self._satellite.busy,
             paused=inputs.paused,
-            timer=self.timers.may_ring(now),
+            timer_may_ring=self.timers.may_ring(now),
             has_control=reachable or (self.policy.closed and now - self._all_controls_seen_at < _MISSING_AFTER_S),
         )
         return self.policy.step(now, MuteLimits.most_cautious([each.limits for each in playing]), status), chosen

@@ -7,7 +7,7 @@ from typing import Self
 
 from ..states import GateReason
 
-# A chime or a short announcement is not worth two writes to flash. Anything longer must be open to "stop".
+# A chime or a short announcement is not worth two writes to flash. During a longer sound, the user may say "stop".
 BUSY_OPENS_AFTER_S = 5.0
 # After it opens, the gate rests before it closes again. Each recent closure doubles the rest, so that a wavering
 # detector cannot wear out a flash memory: it causes about 17 closures an hour at most.
@@ -39,7 +39,7 @@ class SatelliteStatus:
     online: bool
     busy: bool
     paused: bool
-    timer: bool
+    timer_may_ring: bool
     has_control: bool
 
 
@@ -94,7 +94,7 @@ class MutePolicy:
             return self._held_open
         if status.paused:
             return GateReason.PAUSED
-        if status.timer:
+        if status.timer_may_ring:
             return GateReason.TIMER
         if not status.has_control:
             return GateReason.CONTROL_FAULT if status.online else GateReason.OFFLINE

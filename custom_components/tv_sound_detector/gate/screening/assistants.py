@@ -46,7 +46,7 @@ class AssistantRouter:
         self._add_entity: Callable[[int], None] | None = None
         self._unsubscribes: list[CALLBACK_TYPE] = []
         self._lock = asyncio.Lock()
-        self._all_well_at = time.monotonic()
+        self._all_screened_at = time.monotonic()
 
     @property
     def engines(self) -> list[str]:
@@ -126,8 +126,8 @@ class AssistantRouter:
     def _update_repairs(self) -> None:
         missed = [each for each in self._screened_assistants().values() if not self._is_screened(each)]
         if not missed or not self._hass.is_running:
-            self._all_well_at = time.monotonic()
-        lasting = missed if time.monotonic() - self._all_well_at >= REPAIR_AFTER_S else []
+            self._all_screened_at = time.monotonic()
+        lasting = missed if time.monotonic() - self._all_screened_at >= REPAIR_AFTER_S else []
         without_engine = [each for each in lasting if not loaded_engine(self._hass, each.stt_engine)]
         for issue, assistants in (
             (Issue.ENGINE_MISSING, without_engine),

@@ -11,7 +11,7 @@ from ..states import WakeReason
 
 # A person who has pressed the button, or whose wake word was missed, has begun to speak by then.
 REFUSE_AFTER_S = 3.0
-# Answers come every 0.1 s. An agent that is silent for this long is not waited for, and not believed.
+# Answers come every 0.1 s. After this long without one, the agent's last answer no longer counts.
 ANSWER_TIMEOUT_S = 1.0
 # Home Assistant's default for the end of a command. A pause within a sentence is shorter.
 SHORTEST_SILENCE_S = 0.7
