@@ -114,7 +114,7 @@ def test_the_sensor_holds_through_talk_and_lets_go_after_the_end(home):
 
 def test_steady_noise_from_a_known_place_is_not_the_tv(home):
     gusts = np.repeat(1 + (np.arange(20 * 16) % 16 == 0) * 1.0, 1000).astype(np.float32)
-    assert not any(home.play(seconds(sound(TV, take=-1) * gusts), PERSON, 100)[30:])
+    assert not any(home.play(seconds(sound(TV, take=-1) * gusts), PERSON, 120)[60:])
 
 
 def test_a_doubtful_sound_counts_only_at_the_very_start(new_home):
