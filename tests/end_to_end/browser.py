@@ -21,7 +21,7 @@ def logged_in_page(tokens, folder):
         )
         page = browser.new_page(
             base_url=tokens["hassUrl"],
-            viewport={"width": 1280, "height": 676},
+            viewport={"width": 1280, "height": 740},
             device_scale_factor=1.5,
             locale="en-GB",
             service_workers="block",

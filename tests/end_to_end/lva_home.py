@@ -1,7 +1,6 @@
 """A home in which the real Linux Voice Assistant and the agent share one virtual microphone."""
 
 import subprocess
-import time
 from contextlib import contextmanager, suppress
 
 import numpy as np
@@ -71,7 +70,6 @@ class LvaHome:
         before = pipeline_runs(self.api)
         word = np.pad(acoustics.heard_from(place, self._word), ((int(_LULL_S * RATE), 0), (0, 0)))
         self.sound.say(word + acoustics.quiet(len(word)), background_db=_LULL_DB)
-        self.word_ended_at = time.time()
         with suppress(TimeoutError):
             return wait_for("a request", lambda: pipeline_runs(self.api) != before, _WAKE_S)
         return False
