@@ -11,29 +11,25 @@ _QUIET_POWER = 10 ** (-75 / 10)  # Below this, rounding alone can make one worki
 _DEAD_SHARE = 10 ** (-30 / 10)  # Of the loudest channel's power. Microphones on one board differ by a few dB.
 # Two real microphones differ by their own noise at least; a copy differs by rounding or by a codec's error.
 _COPY_RESIDUE = 10 ** (-45 / 10)
-# A channel clips if over 1% of its samples are within 0.2 dB of full scale.
-_CLIPPED_LEVEL, _CLIPPED_SHARE = 0.98, 0.01
+_CLIPPED_LEVEL = 0.98  # Of full scale, so within 0.2 dB of it.
+_CLIPPED_SHARE = 0.01  # A channel clips if more than this share of its samples is above that level.
 
 # A channel's swing is the ratio of its loudest to its faintest tenth of a second, which holds whole periods of any hum.
 _PARTS = 10
 _STEADY_SWING = 10 ** (2 / 10)  # Hiss and hum stay under 1.5 dB.
 _CLEAR_SWING = 10 ** (6 / 10)  # Speech swings by 10 to 30 dB, and no working microphone nearby misses that.
 _FAR_LOUDER = 10 ** (12 / 10)  # Dense music swings little, and then has to be this much louder than the hiss.
-# Each second in which a channel follows the room counts +1, and each that it misses -1. Below 0 it is left out.
+# A channel's credit rises by 1 for each second in which it swings, and falls by 1 for each in which only another does.
+# Below 0 the channel is left out.
 # So a microphone that has worked is left out after half a minute, and one that was left out is back within 3 s.
-_LEAST_CREDIT, _MOST_CREDIT = -3, 30
+_MIN_CREDIT, _MAX_CREDIT = -3, 30
 
 
 class ChannelSelector:
-    """Chooses among the channels of one input. Quiet changes nothing, so the choice is steady from second to second."""
+    """Chooses among the channels of one input. A quiet second changes no credit, so the choice is steady."""
 
     def __init__(self) -> None:
         self._credit: list[int] = []
-
-    def usable(self, second: Floats) -> tuple[Floats, MicrophoneHealth]:
-        """Return the usable rows of (channels, LEAD_IN + RATE), at least one and in their order, and the health."""
-        kept, health = self.select(second[:, LEAD_IN:])
-        return (second if len(kept) == len(second) else second[kept]), health
 
     def select(self, heard: Floats) -> tuple[list[int], MicrophoneHealth]:
         """Return the numbers of the usable rows of (channels, samples), and the health. Takes a second, free of DC."""
@@ -46,12 +42,12 @@ class ChannelSelector:
         if len(heard) > 1 and max(powers) > _QUIET_POWER:
             self._update_credit(heard, powers)
         needed = min(0, max(self._credit))
-        hearing = [channel for channel, credit in enumerate(self._credit) if credit >= needed]
-        loudest = max(powers[channel] for channel in hearing)
+        working = [channel for channel, credit in enumerate(self._credit) if credit >= needed]
+        loudest = max(powers[channel] for channel in working)
         health = MicrophoneHealth.OK
         kept: list[int] = []
         for channel, row in enumerate(heard):
-            if channel not in hearing or (loudest > _QUIET_POWER and powers[channel] < _DEAD_SHARE * loudest):
+            if channel not in working or (loudest > _QUIET_POWER and powers[channel] < _DEAD_SHARE * loudest):
                 health = MicrophoneHealth.DEAD_CHANNEL
             elif any(_is_copy(row, heard[other], powers[channel] * powers[other] * samples**2) for other in kept):
                 health = MicrophoneHealth.DUPLICATED_CHANNEL
@@ -70,14 +66,15 @@ class ChannelSelector:
         moving = [channel for channel, swing in enumerate(swings) if swing > _STEADY_SWING]
         for channel, credit in enumerate(self._credit):
             if channel in moving:
-                self._credit[channel] = min(credit + 1, _MOST_CREDIT)
+                self._credit[channel] = min(credit + 1, _MAX_CREDIT)
             elif any(swings[other] > _CLEAR_SWING or powers[other] > _FAR_LOUDER * powers[channel] for other in moving):
-                self._credit[channel] = max(credit - 1, _LEAST_CREDIT)
+                self._credit[channel] = max(credit - 1, _MIN_CREDIT)
 
 
 def usable(second: Floats) -> tuple[Floats, MicrophoneHealth]:
-    """Do as `ChannelSelector.usable`, for a second that stands alone."""
-    return ChannelSelector().usable(second)
+    """Return the usable rows of one (channels, LEAD_IN + RATE) second, judged on its own, and the health."""
+    kept, health = ChannelSelector().select(second[:, LEAD_IN:])
+    return (second if len(kept) == len(second) else second[kept]), health
 
 
 def _is_copy(one: Floats, other: Floats, energy_product: float) -> bool:

@@ -22,7 +22,7 @@ PASSWORD_VARIABLE = "TV_SOUND_MQTT_PASSWORD"
 DEFAULT_INPUT, STANDARD_INPUT = "default", "-"
 # In Hz: the telephone's rate, which most cameras use, and the highest that sound cards offer.
 LOWEST_RATE, HIGHEST_RATE = 8_000, 384_000
-MOST_CHANNELS = 32
+MAX_CHANNELS = 32
 _TABLES = "microphones"
 _MICROPHONE_KEYS = ("name", "input", "board", "exclusive", "rate", "channels", "stream_ca_file", "stream_verify")
 
@@ -95,7 +95,7 @@ def _choice(choices: Mapping[str, object]) -> Callable[[Any], object]:
     return lambda value: choices[str(value).lower()]
 
 
-def _whole(lowest: int, highest: int) -> tuple[str, Callable[[Any], int]]:
+def _whole_number(lowest: int, highest: int) -> tuple[str, Callable[[Any], int]]:
     def parse(value: Any) -> int:
         if not lowest <= (number := int(str(value))) <= highest:
             raise ValueError
@@ -113,16 +113,16 @@ def _broker(value: Any) -> str:
     return url.geturl()
 
 
-_TRUTH = ("true or false", _choice({"true": True, "1": True, "false": False, "0": False}))
+_BOOLEAN = ("true or false", _choice({"true": True, "1": True, "false": False, "0": False}))
 _KEYS: dict[str, tuple[str, Callable[[Any], object]]] = {
     "name": (f"one line of 1 to {MAX_TEXT_LENGTH} characters", _name),
     "input": ("a device name, a file, a URL or -", _text),
     "board": (f"one of {', '.join(boards.CHOICES)}", _choice({board: board for board in boards.CHOICES})),
-    "exclusive": _TRUTH,
-    "rate": _whole(LOWEST_RATE, HIGHEST_RATE),
-    "channels": _whole(1, MOST_CHANNELS),
+    "exclusive": _BOOLEAN,
+    "rate": _whole_number(LOWEST_RATE, HIGHEST_RATE),
+    "channels": _whole_number(1, MAX_CHANNELS),
     "stream_ca_file": ("the path of a file", _path),
-    "stream_verify": _TRUTH,
+    "stream_verify": _BOOLEAN,
     "state_dir": ("the path of a folder", _path),
     "mqtt": (
         "mqtt://HOST[:PORT] or mqtts://HOST[:PORT]; the login goes in mqtt_username, "

@@ -2,7 +2,7 @@
 
 
 class AgentError(Exception):
-    """A fault that the user can mend. The text names what failed and what to change."""
+    """A fault that the user can fix. The text names what failed and what to change."""
 
 
 class ModelError(AgentError):

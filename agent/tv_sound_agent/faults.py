@@ -6,9 +6,9 @@ import time
 
 _LOGGER = logging.getLogger(__name__)
 # Bounds the log when a fault's text keeps changing.
-_MOST_CAUSES = 5
-# A fault that returns within this time is logged once more, and then as over only after staying away as long.
-# However it comes and goes, that allows about a hundred lines a day.
+_MAX_CAUSES = 5
+# A fault that returns within this time is logged once more. Its end is then logged only after this long without it.
+# So a fault that keeps coming and going adds about a hundred lines a day at most.
 _RELAPSE_S = 1800
 
 
@@ -24,7 +24,7 @@ class LastingFault:
 
     @property
     def active(self) -> bool:
-        """Whether the log has told of the fault's start, and not yet of its end."""
+        """Whether the fault's start has been logged, and its end has not."""
         return bool(self._causes)
 
     def report(self, cause: str) -> None:
@@ -33,7 +33,7 @@ class LastingFault:
         if not self._causes:
             self._relapsed = now - self._last_seen < _RELAPSE_S
         self._last_seen = now
-        if cause not in self._causes and len(self._causes) < _MOST_CAUSES:
+        if cause not in self._causes and len(self._causes) < _MAX_CAUSES:
             self._causes.add(cause)
             note = f" (again; its end is logged after {_RELAPSE_S // 60} minutes without it)" if self._relapsed else ""
             _LOGGER.warning("%s%s", cause, note)

@@ -1,6 +1,5 @@
 """Prints the benchmark as Markdown tables."""
 
-import itertools
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,11 +15,12 @@ from testbed import RECORDINGS, REPOSITORY
 from testbed.agent import COMMAND
 from tv_sound_agent.contract import MODELS
 from tv_sound_agent.errors import AgentError
+from tv_sound_training.evaluate.tables import markdown
 
 from . import long_run, real_time
 from .inputs import MINUTES, Inputs, resized
-from .meters import Command, detect, per_file_s, whole, yardstick
-from .real_time import ONE_STREAM, SIX_STREAMS, YARDSTICK, Case
+from .meters import Command, baseline, cost_of, detect, per_file_s
+from .real_time import BASELINE, ONE_STREAM, SIX_STREAMS, Case
 
 _SECONDS = MINUTES * 60
 _REPEATS = 3
@@ -41,11 +41,11 @@ def main(
     with TemporaryDirectory() as name:
         folder = Path(name)
         profile = folder / "room.json"
-        learning = whole([COMMAND, "learn", "--tv", inputs.lesson(), "--out", profile])
+        learning = cost_of([COMMAND, "learn", "--tv", inputs.lesson(), "--out", profile])
         cases = [Case(inputs.tv(), profile), Case(inputs.unknown()), Case(inputs.quiet(), profile)]
         named = dict(zip(_TARGETS, cases, strict=True))
         short = resized(inputs.tv(), folder / "short.wav", 10)
-        pass_s = median(per_file_s(yardstick(), [short, *[inputs.lesson()] * _REPEATS])) / _length_s(inputs.lesson())
+        pass_s = median(per_file_s(baseline(), [short, *[inputs.lesson()] * _REPEATS])) / _length_s(inputs.lesson())
         processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
         print(f"A YAMNet pass takes {1000 * pass_s:.2f} ms per second of sound on {processor and processor[1]}.\n")
         _table(("`detect`, in YAMNet passes", "Target", "Measured"), _files(inputs, named, short, pass_s))
@@ -55,11 +55,11 @@ def main(
             _table(("`run` in real time", "Target", "In passes", "Agent", "Recorder"), _listening(usage))
             memory += _memory_of_run(usage)
         _table(("Peak memory", "Target", "Measured"), memory)
-        attributing = whole([COMMAND, "attribute", "--room", profile, "--json", RECORDINGS / "tv.flac"])
+        attributing = cost_of([COMMAND, "attribute", "--room", profile, "--json", RECORDINGS / "tv.flac"])
         costs = {
             "`learn`, 4 minutes": learning,
             "`attribute`, 20 s": attributing,
-            "`detect`, 10 s": whole(detect(short)),
+            "`detect`, 10 s": cost_of(detect(short)),
         }
         rows = ((name, f"{cost.cpu_s:.2f} s", f"{cost.peak_mb:.0f} MB") for name, cost in costs.items())
         _table(("Command", "CPU, with start-up", "Peak memory"), rows)
@@ -74,9 +74,7 @@ def main(
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    for row in itertools.chain([header, ["---"] * len(header)], rows):
-        print(f"| {' | '.join(row)} |", flush=True)
-    print()
+    print(markdown(header, rows), flush=True)
 
 
 def _length_s(path: Path) -> float:
@@ -95,19 +93,19 @@ def _files(inputs: Inputs, cases: dict[str, Case], short: Path, pass_s: float) -
 
 
 def _memory_of_detect(inputs: Inputs, folder: Path, short: Path, hours: int) -> _Rows:
-    yield "`detect` on 10 s", "", f"{whole(detect(short)).peak_mb:.1f} MB"
+    yield "`detect` on 10 s", "", f"{cost_of(detect(short)).peak_mb:.1f} MB"
     if hours:
-        long = whole(detect(resized(inputs.tv(), folder / "long.wav", hours * 3600)))
+        long = cost_of(detect(resized(inputs.tv(), folder / "long.wav", hours * 3600)))
         yield f"`detect` on {hours} h", "2 MB more at most", f"{long.peak_mb:.1f} MB"
 
 
 def _listening(usage: dict[str, real_time.Usage]) -> _Rows:
     def row(name: str, target: str, label: str = "", microphones: int = 1) -> Sequence[str]:
         own_s, recorders_s = usage[name].own_s / microphones, usage[name].recorders_s / microphones
-        passes = (own_s + recorders_s) / usage[YARDSTICK].own_s
+        passes = (own_s + recorders_s) / usage[BASELINE].own_s
         return label or name, target, f"{passes:.2f}", f"{1000 * own_s:.2f} ms", f"{1000 * recorders_s:.2f} ms"
 
-    yield "A YAMNet pass, once a second", "", "1", f"{1000 * usage[YARDSTICK].own_s:.2f} ms", "not counted"
+    yield "A YAMNet pass, once a second", "", "1", f"{1000 * usage[BASELINE].own_s:.2f} ms", "not counted"
     yield from (row(name, f"{target * 4 / 3:.2f}") for name, target in _TARGETS.items())
     yield row(ONE_STREAM, "", "One stream of an unknown room")
     yield row(SIX_STREAMS, "no more than one", "Each of six such streams", 6)

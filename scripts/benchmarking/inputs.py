@@ -47,7 +47,7 @@ class Inputs:
 
     def six_channels(self, pair: Path) -> Path:
         """Return a file at 48 kHz, with four more channels that are delayed and have noise of their own."""
-        return self._keep(f"six-{pair.stem}", _widened(pair), rate=48_000, channels=6)
+        return self._keep(f"six-{pair.stem}", _with_six_channels(pair), rate=48_000, channels=6)
 
     def _keep(self, name: str, blocks: Iterator[Floats], rate: int = RATE, channels: int = 2) -> Path:
         if not (path := self._folder / f"{name}.wav").exists():
@@ -99,7 +99,7 @@ def _at_level(samples: Floats, level_dbfs: float) -> Floats:
     return np.asarray(samples * 10 ** (level_dbfs / 20) / samples[:, 0].std(), np.float32)
 
 
-def _widened(pair: Path) -> Iterator[Floats]:
+def _with_six_channels(pair: Path) -> Iterator[Floats]:
     rng, resampler = np.random.default_rng(5), soxr.ResampleStream(RATE, 48_000, 2)
     for block in soundfile.blocks(pair, _SCENE_S * RATE, dtype="float32"):
         fast = resampler.resample_chunk(block)

@@ -29,9 +29,9 @@ def detect(*options: str | Path) -> Command:
     return [COMMAND, "detect", "--json", "--board", "none", *options]
 
 
-def yardstick(*arguments: str | Path) -> Command:
-    """Return the yardstick's command."""
-    return [sys.executable, Path(__file__).with_name("yardstick.py"), yamnet.locate(), *arguments]
+def baseline(*arguments: str | Path) -> Command:
+    """Return the baseline's command."""
+    return [sys.executable, Path(__file__).with_name("baseline.py"), yamnet.locate(), *arguments]
 
 
 def start(command: Command, **streams: Any) -> "subprocess.Popen[bytes]":
@@ -50,7 +50,7 @@ def peak_mb(pid: int) -> float:
     return int(found[1]) * 1024 / 1e6 if found else 0
 
 
-def whole(command: Command) -> Cost:
+def cost_of(command: Command) -> Cost:
     """Run a command to its end."""
     peak = 0.0
     with start(command, stdout=subprocess.DEVNULL) as process:

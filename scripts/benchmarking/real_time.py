@@ -18,7 +18,7 @@ from testbed.process import Process, free_port, wait_for
 
 from . import meters
 
-YARDSTICK, ONE_STREAM, SIX_STREAMS = "yardstick", "one stream", "six streams"
+BASELINE, ONE_STREAM, SIX_STREAMS = "baseline", "one stream", "six streams"
 # Time for every process to start, and for a learned room to be recognised.
 _WARM_UP_S = 20
 
@@ -40,7 +40,7 @@ class Usage(NamedTuple):
 
 
 def measure(folder: Path, cases: Mapping[str, Case], streamed: Case, seconds: int) -> dict[str, Usage]:
-    """Return the usage of an agent on a microphone for each case, of the yardstick, and of agents on streams."""
+    """Return the usage of an agent on a microphone for each case, of the baseline, and of agents on streams."""
     with ExitStack() as stack:
         broker = stack.enter_context(Broker(folder))
         client = ["env", f"HOME={folder}", f"XDG_RUNTIME_DIR={folder}", f"PULSE_SERVER=unix:{folder}/pulse-socket"]
@@ -65,7 +65,7 @@ def measure(folder: Path, cases: Mapping[str, Case], streamed: Case, seconds: in
         }
         commands[ONE_STREAM] = agent(ONE_STREAM, [url], streamed.profile)
         commands[SIX_STREAMS] = agent(SIX_STREAMS, [url] * 6, streamed.profile)
-        commands[YARDSTICK] = ["OPENBLAS_NUM_THREADS=1", *meters.yardstick("--listen", "room0.monitor")]
+        commands[BASELINE] = ["OPENBLAS_NUM_THREADS=1", *meters.baseline("--listen", "room0.monitor")]
         running = {
             name: stack.enter_context(Process([*client, *command], folder / f"{name}.log"))
             for name, command in commands.items()

@@ -151,5 +151,5 @@ def test_the_documented_acl_is_enough_and_no_more(start_agent, tmp_path, enter, 
     watcher.command(Action.WHO_SPOKE, request="a")
     watcher.until(Topic.ANSWER, request="a")
     assert {level for level, _ in watcher.messages} == set(Topic) - {Topic.COMMAND}
-    with pytest.raises(BrokerError, match="mend the ACL"):
+    with pytest.raises(BrokerError, match="fix the ACL"):
         probe(Config(mqtt=broker.url, mqtt_username="tv-sound"), PASSWORD, "another-agent")

@@ -17,7 +17,7 @@ from tv_sound_agent.features import RATE
 
 HOURS, RECONNECTS = map(float, os.environ.get("SOAK", "0.5 15").split())
 WARM_UP_ROUNDS = 3
-MOST_GROWTH_MB = 5
+MAX_GROWTH_MB = 5
 PATIENCE_S = 600
 
 
@@ -64,5 +64,5 @@ def test_soak(tmp_path, broker, watcher, enter, monkeypatch, profile):
     print(f"The room profile took up to {max(profile_kb)} kB")
     assert max(profile_kb) <= 1.5 * max(profile_kb[: rounds // 2])
     assert heard_s == rounds * repeats * len(evening) // RATE
-    assert end[0] - start[0] <= MOST_GROWTH_MB
+    assert end[0] - start[0] <= MAX_GROWTH_MB
     assert end[1:].tolist() == start[1:].tolist()

@@ -84,5 +84,5 @@ for _ in sys.stdin:
             assert profiles.load(store.room_path).places
     assert not caplog.messages
     assert len(list(store.folder.iterdir())) > 2, "some kills came in the middle of a write"
-    store.remove_drafts()
+    store.remove_temporary_files()
     assert sorted(path.name for path in store.folder.iterdir()) == ["room.json", "settings.json"]

@@ -67,7 +67,7 @@ def test_a_password_works_as_typed_or_escaped(password, typed, scheme, kind, ent
 
 @given(st.text("a1#/?@:%+ []'&=ü", max_size=8), st.sampled_from(["camera", "10.0.0.2:554", "[::1]", "nvr.local"]))
 def test_any_password_reaches_the_right_host(password, host):
-    parts = urlsplit(address.readings(f" RTSP://me:{password}@{host}/live?channel=1 ")[-1])
+    parts = urlsplit(address.interpretations(f" RTSP://me:{password}@{host}/live?channel=1 ")[-1])
     assert (parts.netloc.rpartition("@")[2], unquote(parts.password), parts.query) == (host, password, "channel=1")
 
 
@@ -81,11 +81,11 @@ def test_any_password_reaches_the_right_host(password, host):
     ],
 )
 def test_an_at_sign_after_the_host_is_no_login(url):
-    assert address.readings(url) == [url]
+    assert address.interpretations(url) == [url]
 
 
 def test_a_hash_in_a_query_is_part_of_it():
-    assert address.readings("http://camera/flv?password=a#b") == ["http://camera/flv?password=a%23b"]
+    assert address.interpretations("http://camera/flv?password=a#b") == ["http://camera/flv?password=a%23b"]
 
 
 def test_sound_that_starts_late_beside_the_video(enter, microphone):

@@ -9,7 +9,7 @@ from ..errors import AgentError
 
 
 def main() -> None:
-    """Run a command. A fault that the user can mend is one line on standard error, and exit status 1."""
+    """Run a command. A fault that the user can fix is one line on standard error, and exit status 1."""
     # Before NumPy loads: for matrices this small, more threads only spin.
     os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]

@@ -1,4 +1,4 @@
-"""`doctor`: checks everything that the agent needs, and says how to mend each fault."""
+"""`doctor`: checks everything that the agent needs, and says how to fix each fault."""
 
 import os
 import tempfile
@@ -18,7 +18,7 @@ _OK, _NOTE, _FAULT = "ok", "note", "FAULT"
 # Seconds of noise on which detection is timed.
 _TIMED_S = 20
 # Of one core. The wake word engine needs most of one on a Pi Zero 2 W.
-_MOST_CPU_SHARE = 0.25
+_MAX_CPU_SHARE = 0.25
 
 _Findings = Iterator[tuple[str, str]]
 
@@ -106,7 +106,7 @@ def _processor() -> _Findings:
     started = time.process_time()
     pipeline.feed(noise)
     share = (time.process_time() - started) / _TIMED_S
-    if share > _MOST_CPU_SHARE:
+    if share > _MAX_CPU_SHARE:
         yield _FAULT, f"detection takes {share:.0%} of a core; set TV_SOUND_YAMNET=none, or use a faster board"
     else:
         yield _OK, f"detection takes {share:.1%} of a core"

@@ -26,7 +26,7 @@ _RETRY_S = 3
 _TIMEOUT_S = 10
 
 
-def home_assistant_app(data: Annotated[Path, Option(help="The app's lasting folder.")] = Path("/data")) -> None:
+def home_assistant_app(data: Annotated[Path, Option(help="The app's persistent folder.")] = Path("/data")) -> None:
     """Run as a Home Assistant app. The Supervisor starts this."""
     try:
         options = _without_blanks(json.loads((data / "options.json").read_bytes()))
@@ -40,7 +40,7 @@ def home_assistant_app(data: Annotated[Path, Option(help="The app's lasting fold
     for table in tables:
         if table["input"] == config.DEFAULT_INPUT:
             table["input"] = _chosen_audio_input()
-    # Without a list the microphone is the config's own, which stays one device whichever input is chosen for it.
+    # With no list, the keys go at the top of the config, where a microphone stays the same device whatever its input.
     options |= {"microphones": tables} if options.get("microphones") else tables[0]
     options["state_dir"] = str(data / "state")
     if password:

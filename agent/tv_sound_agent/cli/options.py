@@ -1,4 +1,4 @@
-"""Options that several commands share. Those of the config are `None` when not given, and are checked there."""
+"""Options that several commands share. Config keys are `None` when not given, and `config` checks them."""
 
 from pathlib import Path
 from typing import Annotated, Any

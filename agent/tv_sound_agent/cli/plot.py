@@ -11,7 +11,7 @@ from ..features import RATE, Floats, Seconds, power, stft
 from .timeline import Timeline
 
 # A few times the picture's width in pixels.
-_MOST_COLUMNS = 4096
+_MAX_COLUMNS = 4096
 # Shown below the loudest point: about the range between a TV and a quiet room.
 _RANGE_DB = 70
 
@@ -32,7 +32,7 @@ class Spectrogram:
                 if self._frames % self._frames_per_column:
                     self.columns[-1] += frame
                 else:
-                    if len(self.columns) == _MOST_COLUMNS:
+                    if len(self.columns) == _MAX_COLUMNS:
                         self.columns = [a + b for a, b in zip(self.columns[::2], self.columns[1::2], strict=True)]
                         self._frames_per_column *= 2
                     self.columns.append(frame.copy())

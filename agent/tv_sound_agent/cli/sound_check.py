@@ -19,8 +19,9 @@ from ..sources.choose import open_input
 from ..sources.convert import Block
 from .view import meter, updating_text
 
-# Someone who watches the meters needs time to say something.
-_LISTEN_S, _WATCHED_LISTEN_S = 3, 6
+_LISTEN_S = 3
+# In a terminal, where someone watches the meters and needs time to say something.
+_WATCHED_LISTEN_S = 6
 _REDRAW_S = 0.15
 
 
@@ -30,7 +31,7 @@ class SoundCheck(NamedTuple):
     channels: dict[str, bool]
     """A line of text for each channel, and whether the channel is used."""
     advice: str | None
-    """For a fault with which detection goes on."""
+    """What to do about a fault that does not stop detection."""
 
 
 def check_sound(config: Config) -> SoundCheck:

@@ -16,7 +16,7 @@ class Signal(Enum):
     FOREIGN_STATE = auto()
     """Another agent publishes under our id."""
     WRONG_STATUS = auto()
-    """The broker holds another status than the one we last sent, such as the late will of an earlier run."""
+    """The broker holds another status than the one we last sent, such as an earlier run's last will."""
 
 
 Event = Signal | Command

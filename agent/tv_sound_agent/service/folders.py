@@ -1,6 +1,6 @@
 """Gives each microphone the state folder that it had before, whatever its place in the config.
 
-Each folder notes whose it is in `microphone.json`. A microphone is recognised by its name, or else by its input, so
+Each folder's owner is in its `microphone.json`. A microphone is recognised by its name, or else by its input, so
 either one can change, but not both at once. The first microphone uses the state folder itself, and each further one a
 numbered folder in `microphones/`.
 """
@@ -30,7 +30,7 @@ class _Owner:
 
 
 def state_folders(microphones: list[Config], *, claim: bool = True) -> list[Path]:
-    """Return the folder of each microphone, in their order. With `claim`, note in each folder whose it now is."""
+    """Return the folder of each microphone, in their order. With `claim`, write each folder's owner into it."""
     top = microphones[0].state_dir
     owners = [_Owner(each.name, _digest(each.input), each.in_table) for each in microphones]
     known = {folder: owner for folder in [top, *sorted(top.glob("microphones/*"))] if (owner := _read(folder))}
@@ -46,7 +46,7 @@ def state_folders(microphones: list[Config], *, claim: bool = True) -> list[Path
                     folders[owner] = folder
     for owner in owners:
         if owner not in folders:
-            # The config's own microphone keeps the folder even when both its name and its input change.
+            # The microphone at the top of the config keeps its folder even when both its name and its input change.
             top_is_free = top not in known or not (owner.in_table or known[top].in_table)
             unused = (path for number in count(1) if (path := top / f"microphones/{number}") not in known)
             candidates = [top] if top_is_free and top not in folders.values() else unused

@@ -22,7 +22,7 @@ class Health:
     hearing: bool
     """Whether the pipeline has just judged a second of real sound."""
     stuck: bool
-    """Whether the loop has stopped turning."""
+    """Whether the loop has not run for `WATCHDOG_S`."""
     connected: bool | None
     """None without a broker."""
 

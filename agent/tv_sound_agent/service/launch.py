@@ -1,4 +1,4 @@
-"""Starts a thread for each microphone, and watches over them."""
+"""Starts a thread for each microphone, and monitors them."""
 
 import ctypes
 import logging
@@ -32,7 +32,7 @@ _Outcomes = SimpleQueue[BaseException | None]
 def serve(microphones: list[Config], open_input: Callable[[Config], AudioInput], show: ShowState) -> None:
     """Listen until SIGINT, SIGTERM or the end of every input.
 
-    A fault that the user can mend stops only its own microphone. A defect of the agent, or a loop that is stuck, ends
+    A fault that the user can fix stops only its own microphone. A defect of the agent, or a loop that is stuck, ends
     the process with an error, so that it is restarted.
     """
     workers = [
@@ -47,7 +47,7 @@ def serve(microphones: list[Config], open_input: Callable[[Config], AudioInput],
 
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, stop)
-    threading.excepthook = lambda death: outcomes.put(death.exc_value)
+    threading.excepthook = lambda failure: outcomes.put(failure.exc_value)
     if sys.platform == "linux":
         # One heap for all threads, which take turns anyway. A heap for each costs over 1 MB a microphone.
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)

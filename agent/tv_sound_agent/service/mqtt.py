@@ -28,13 +28,13 @@ from ..faults import LastingFault
 from .events import Event, EventQueue, Signal
 
 _LOGGER = logging.getLogger(__name__)
-# A frozen link is noticed after two of these, and must be mended within 15 s.
+# A frozen link is noticed after two of these, which leaves time to reconnect within 15 s.
 KEEPALIVE_S = 5
 RECONNECT_DELAYS_S = (1, 4)
 # A message that has waited this long for the broker may no longer be true, since states come once a second.
 STALE_AFTER_S = 2.0
 # Bounds the memory that a flood of commands can take.
-_MOST_WAITING_EVENTS = 100
+_MAX_WAITING_EVENTS = 100
 # Room for the topic and the header beside the longest payload.
 _HEADER_BYTES = 256
 # Longer than paho's own 5 s for opening a connection.
@@ -119,7 +119,7 @@ class MqttClient:
                 self._held.append((topic, payload))
 
     def close(self) -> None:
-        """Leave, and have the broker publish the will, which says `offline`."""
+        """Disconnect, and have the broker publish the last will, which says `offline`."""
         with self._holding:
             self._holding.wait_for(lambda: not (self._held and self.connected), STALE_AFTER_S)
         self._client.disconnect(ReasonCode(PacketTypes.DISCONNECT, "Disconnect with will message"))
@@ -164,7 +164,7 @@ class MqttClient:
             self._down.report(f"{self._url}: the connection was lost ({reason}); retrying")
 
     def _on_message(self, _client: Client, _data: object, message: MQTTMessage) -> None:
-        if message.retain or not message.payload or self._events.qsize() > _MOST_WAITING_EVENTS:
+        if message.retain or not message.payload or self._events.qsize() > _MAX_WAITING_EVENTS:
             return
         if event := self._event_of(message):
             self._events.put(event)
@@ -201,7 +201,7 @@ def probe(config: Config, password: str | None, agent_id: str) -> None:
         qos = getattr(offer, "MaximumQoS", 1)
         client.publish(Topic.ANSWER.of(agent_id), contract.encode(Answer("probe")), qos)
         if any(replies.get(timeout=_PROBE_TIMEOUT_S)[0].is_failure for _ in range(2)):
-            raise BrokerError(f"{config.mqtt}: this user may not use {contract.ROOT}/{agent_id}/; mend the ACL")
+            raise BrokerError(f"{config.mqtt}: this user may not use {contract.ROOT}/{agent_id}/; fix the ACL")
     except OSError as error:
         raise BrokerError(f"{config.mqtt}: {_cause(error)}") from error
     except Empty:

@@ -69,7 +69,7 @@ class Publisher:
             case Signal.CONNECTED:
                 self.republish()
             case Signal.WRONG_STATUS:
-                # Mended with the next state, so that two agents cannot overwrite each other at network speed.
+                # Corrected with the next state, so that two agents cannot overwrite each other at network speed.
                 self._status_is_wrong = True
             case Signal.FOREIGN_STATE:
                 # Offline for as long as the other one runs, since the TV in its room would gate ours.

@@ -25,10 +25,10 @@ class StateDir:
         self._settings_path = folder / "settings.json"
         self._unwritable = LastingFault("The state folder can be written again")
 
-    def remove_drafts(self) -> None:
+    def remove_temporary_files(self) -> None:
         """Remove the temporary files of writes that were cut short."""
         with suppress(OSError):
-            storage.remove_drafts(self.folder)
+            storage.remove_temporary_files(self.folder)
 
     def identity(self) -> str:
         """Return the agent's id, made at the first call. It depends on no address and no name."""

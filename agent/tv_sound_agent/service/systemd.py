@@ -13,7 +13,7 @@ from ..errors import AgentError
 from ..storage import write_atomically
 
 UNIT = f"{PROGRAM}.service"
-# The wake word engine runs at 0, and goes first.
+# The wake word engine runs at niceness 0, and so gets the processor first.
 NICENESS = 10
 # Far longer than any turn of a detection loop, even on a busy Pi Zero.
 WATCHDOG_S = 60
@@ -24,7 +24,7 @@ class Watchdog:
     """Tells systemd that the agent works. Outside a service it does nothing."""
 
     def __init__(self) -> None:
-        # Taken out of the environment, so that no child can speak for the agent.
+        # Taken out of the environment, so that no child process can notify in the agent's name.
         address = os.environ.pop("NOTIFY_SOCKET", "")
         self._address = f"\0{address[1:]}" if address.startswith("@") else address
 
@@ -72,9 +72,9 @@ def install(config_path: Path) -> None:
     linger = ["loginctl", "enable-linger", getpass.getuser()]
     # Over SSH, Debian lets only an administrator do this.
     if not _succeeds([*linger, "--no-ask-password"]):
-        _must(["sudo", *linger])
+        _run_or_fail(["sudo", *linger])
     for action in (["daemon-reload"], ["enable", UNIT], ["restart", UNIT]):
-        _must(["systemctl", "--user", *action])
+        _run_or_fail(["systemctl", "--user", *action])
 
 
 def _succeeds(command: list[str]) -> bool:
@@ -84,7 +84,7 @@ def _succeeds(command: list[str]) -> bool:
         return False
 
 
-def _must(command: list[str]) -> None:
+def _run_or_fail(command: list[str]) -> None:
     try:
         subprocess.run(command, check=True)
     except (FileNotFoundError, subprocess.CalledProcessError) as error:

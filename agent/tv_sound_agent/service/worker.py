@@ -40,7 +40,7 @@ class Worker:
     def run(self) -> None:
         """Listen until `stop` or the end of the input, and then leave the broker."""
         config, state_dir = self._config, StateDir(self._config.state_dir)
-        state_dir.remove_drafts()
+        state_dir.remove_temporary_files()
         with ExitStack() as stack:
             audio = stack.enter_context(closing(self._open_input(config)))
             client = None

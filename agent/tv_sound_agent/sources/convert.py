@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import boards
-from ..config import HIGHEST_RATE, LOWEST_RATE, MOST_CHANNELS
+from ..config import HIGHEST_RATE, LOWEST_RATE, MAX_CHANNELS
 from ..errors import InputError
 from ..features import RATE, Floats
 from .picking import PairPicker, Samples, pick
@@ -31,17 +31,17 @@ class Converter:
     """Converts one stream, block by block. Resampling is costly, so of many microphones only two go through it."""
 
     def __init__(self, rate: int, channels: int, board: str) -> None:
-        if not LOWEST_RATE <= rate <= HIGHEST_RATE or not 0 < channels <= MOST_CHANNELS:
+        if not LOWEST_RATE <= rate <= HIGHEST_RATE or not 0 < channels <= MAX_CHANNELS:
             raise InputError(
                 f"it has {channels} channel(s) at {rate} Hz; "
-                f"the agent takes up to {MOST_CHANNELS} channels, at {LOWEST_RATE} to {HIGHEST_RATE} Hz"
+                f"the agent takes up to {MAX_CHANNELS} channels, at {LOWEST_RATE} to {HIGHEST_RATE} Hz"
             )
-        self._rate, self._channels = rate, channels
+        self._rate = rate
         self._raw_silent_samples = 0
         self._use(boards.layout_of(board, channels))
 
     def convert(self, samples: Samples, *, last: bool = False) -> Block:
-        """Return the next block. With `last`, the resampler gives up what it still holds."""
+        """Return the next block. With `last`, the resampler is flushed."""
         self._check_raw_channels(samples)
         if samples.dtype != np.int16 and not (peak := np.abs(samples).max(initial=0)) <= _HIGHEST_SAMPLE:
             raise InputError(

@@ -15,7 +15,7 @@ Samples = NDArray[Any]
 _INT16_STEP = np.float32(2**-15)
 # Channels are judged on this many samples a second, with no filter: aliasing changes neither levels nor copies.
 _JUDGED_RATE = 8000
-# Once a second has confirmed the pair, this many are not judged. The pipeline checks the pair itself every second.
+# After a second that confirms the pair, this many are skipped. The pipeline checks the pair itself every second.
 _UNJUDGED_S = 7
 
 

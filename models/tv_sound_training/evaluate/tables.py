@@ -1,6 +1,6 @@
 """Figures as Markdown."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -11,9 +11,13 @@ Row = Mapping[str, float | str]
 def table(title: str, heading: str, rows: Mapping[str, Row]) -> str:
     """Return a section with one table."""
     columns = list(dict.fromkeys(column for row in rows.values() for column in row))
-    lines = [[heading, *columns], ["---"] * (len(columns) + 1)]
-    lines += [[name, *(_cell(row.get(column, "-")) for column in columns)] for name, row in rows.items()]
-    return f"### {title}\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in lines)
+    cells = ([name, *(_cell(row.get(column, "-")) for column in columns)] for name, row in rows.items())
+    return f"### {title}\n\n" + markdown([heading, *columns], cells)
+
+
+def markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """Return a table of ready-made cells."""
+    return "".join(f"| {' | '.join(line)} |\n" for line in (header, ["---"] * len(header), *rows))
 
 
 def median_s(times_s: Iterable[float]) -> str:

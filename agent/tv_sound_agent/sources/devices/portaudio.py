@@ -18,7 +18,7 @@ _CARD_NUMBER = re.compile(r" \(hw:\d+,\d+\)$")
 # These lead to a sound server, by a route that mixes or reorders the channels.
 _SERVER_PLUGINS = ("pulse", "pipewire")
 # An ALSA plugin claims 32 channels or more, whatever is behind it.
-_MOST_REAL_CHANNELS = 31
+_MAX_REAL_CHANNELS = 31
 # PortAudio opens every device to list it, which takes seconds on a Raspberry Pi.
 _LISTING_TIMEOUT_S = 10
 
@@ -37,7 +37,7 @@ def devices() -> list[Device]:
             "",
             entry["index"],
             int(entry["defaultSampleRate"]),
-            entry["maxInputChannels"] if entry["maxInputChannels"] <= _MOST_REAL_CHANNELS else 2,
+            entry["maxInputChannels"] if entry["maxInputChannels"] <= _MAX_REAL_CHANNELS else 2,
             default=entry["default"],
             exclusive=_CARD_NUMBER.search(entry["name"]) is not None,
         )
@@ -74,7 +74,7 @@ class PortAudioRecorder(Recorder):
 
 
 def busy_advice() -> str:
-    """Return who holds the microphone, and the way out."""
+    """Return which program holds the microphone, and how to share it."""
     return (
         f"{', '.join(holders()) or 'another program'} records from a sound card directly; "
         "let both share it through PipeWire, PulseAudio or dsnoop"

@@ -1,4 +1,4 @@
-"""Sound files as people bring them."""
+"""Reads sound files of any usual format, also joined or unfinished ones, and reports those that are damaged."""
 
 import os
 import re
@@ -86,7 +86,7 @@ def _decode(part: Part, path: str) -> _Decoded:
         elif sound.format in ("WAV", "WAVEX") and _wav_goes_on(part, head, sound):
             yield from _wav_to_its_end(part, head)
         else:
-            yield from _whole(sound)
+            yield from _decode_checked(sound)
 
 
 def _mp3_states_its_length(part: Part, head: bytes) -> bool:
@@ -108,11 +108,11 @@ def _wav_goes_on(part: Part, head: bytes, sound: soundfile.SoundFile) -> bool:
 
 def _wav_to_its_end(part: Part, head: bytes) -> _Decoded:
     if header := pcm.parse_wav_header(head):
-        layout, start = header
+        wav_format, start = header
         part.seek(start)
-        size = layout.rate * layout.frame_bytes
-        while len(frames := part.read(size) or b"") >= layout.frame_bytes:
-            yield layout.rate, layout.decode(frames[: len(frames) - len(frames) % layout.frame_bytes])
+        size = wav_format.rate * wav_format.frame_bytes
+        while len(frames := part.read(size) or b"") >= wav_format.frame_bytes:
+            yield wav_format.rate, wav_format.decode(frames[: len(frames) - len(frames) % wav_format.frame_bytes])
 
 
 def _blocks(sound: soundfile.SoundFile) -> _Decoded:
@@ -122,8 +122,8 @@ def _blocks(sound: soundfile.SoundFile) -> _Decoded:
         yield sound.samplerate, samples
 
 
-def _whole(sound: soundfile.SoundFile) -> _Decoded:
-    # libsndfile reads a cut file without complaint, and tells of it only in its log.
+def _decode_checked(sound: soundfile.SoundFile) -> _Decoded:
+    # libsndfile reads a cut file without complaint, and notes it only in its log.
     log = sound.extra_info
     cut = any(int(present) < int(promised) < _UNKNOWN_BYTES for promised, present in _PROMISED_BYTES.findall(log))
     if cut or "lacks an end-of-stream bit" in log:

@@ -17,6 +17,12 @@ _DEFAULT_CAPACITY, _WANTED_CAPACITY = 1 << 16, 1 << 20
 _HEADER_READ_BYTES = 1024
 # A recorder that has just been started writes within a few of these.
 _FIRST_POLL_S = 0.25
+# With up to 1.5 s of polling, an unplugged microphone is unavailable within 5 s.
+_STALL_S = 2.5
+# Time for PortAudio or a sound server to open a device on a busy Raspberry Pi.
+_FIRST_SOUND_S = 10
+# Time for a writer that was waiting on a full pipe to write again.
+REFILL_S = 0.05
 
 
 class Pipe:
@@ -53,14 +59,19 @@ class Pipe:
         """The sound that has been read, and not yet taken."""
         return len(self._unread) / self._bytes_per_s
 
-    def receive(self, most_s: float, timeout_s: float = 0.0) -> None:
-        """Read until `most_s` of sound are unread, or until the pipe is empty and the timeout has passed."""
+    @property
+    def stalled(self) -> bool:
+        """Whether nothing has been read for longer than a working recorder pauses, or needs to start."""
+        return time.monotonic() - self.received_at > (_STALL_S if self.received_s else _FIRST_SOUND_S)
+
+    def receive(self, max_s: float, timeout_s: float = 0.0) -> None:
+        """Read until `max_s` of sound are unread, or until the pipe is empty and the timeout has passed."""
         deadline = time.monotonic() + timeout_s
         while not self.ended:
-            room = int(most_s * self._bytes_per_s) - len(self._unread) if self._converter else _HEADER_READ_BYTES
-            if room <= 0 or not select.select([self._descriptor], [], [], max(0, deadline - time.monotonic()))[0]:
+            free_bytes = int(max_s * self._bytes_per_s) - len(self._unread) if self._converter else _HEADER_READ_BYTES
+            if free_bytes <= 0 or not select.select([self._descriptor], [], [], max(0, deadline - time.monotonic()))[0]:
                 return
-            received = os.read(self._descriptor, min(room, self._capacity))
+            received = os.read(self._descriptor, min(free_bytes, self._capacity))
             self._unread += received
             self.ended, self.received_at = not received, time.monotonic()
             self.received_s += len(received) / self._bytes_per_s if self._converter else 0

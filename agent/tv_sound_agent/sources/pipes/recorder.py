@@ -9,18 +9,12 @@ from .. import pcm
 from ..audio_input import EndOfInput
 from ..convert import Block
 from .child import Child
-from .pipe import Pipe
+from .pipe import REFILL_S, Pipe
 
-# With up to 1.5 s of polling, an unplugged microphone is unavailable within 5 s.
-STALL_S = 2.5
-# Time for PortAudio or a sound server to open a device on a busy Raspberry Pi.
-FIRST_SOUND_S = 10
 # Older sound says too little about the present to be worth catching up on.
 BACKLOG_S = 5
 # The most that is read in one go. A recorder can hold seconds of sound beyond what its pipe does.
-_MOST_READ_S = 30
-# Time for a recorder that was waiting on a full pipe to write what it holds.
-_REFILL_S = 0.05
+_MAX_READ_S = 30
 _RETRY_S = 2.0
 
 
@@ -53,10 +47,10 @@ class Recorder:
     def _receive(self) -> None:
         """Read what has arrived, and drop the oldest part if the agent has fallen behind."""
         pipe = self.pipe
-        pipe.receive(_MOST_READ_S)
+        pipe.receive(_MAX_READ_S)
         if pipe.unread_s > 0.9 * pipe.capacity_s:
-            pipe.receive(_MOST_READ_S, _REFILL_S)
-        if time.monotonic() - pipe.received_at > (STALL_S if pipe.received_s else FIRST_SOUND_S):
+            pipe.receive(_MAX_READ_S, REFILL_S)
+        if pipe.stalled:
             raise InputError("no sound arrives")
         if (excess_s := pipe.unread_s - BACKLOG_S) > 0:
             pipe.drop(excess_s)
@@ -71,7 +65,7 @@ class Recorder:
 
 
 class RecordedInput:
-    """An input that comes back by itself. The wait between tries doubles, up to `longest_retry_s`."""
+    """An input whose recorder restarts after a fault. The wait between tries doubles, up to `longest_retry_s`."""
 
     def __init__(self, label: str, start: Callable[[], Recorder], longest_retry_s: float = _RETRY_S) -> None:
         self.label = label

@@ -1,21 +1,17 @@
 """Standard input: a WAV stream, or raw 16-bit samples."""
 
 import sys
-import time
 
 from ...config import Config
 from ...errors import AgentError, InputError
 from .. import pcm
 from ..audio_input import EndOfInput
 from ..convert import Block
-from .pipe import Pipe
-from .recorder import FIRST_SOUND_S, STALL_S
+from .pipe import REFILL_S, Pipe
 
 # The most sound in one read. More would take memory, and save little time.
 _BLOCK_S = 2.0
-# Time for a writer that was waiting on a full pipe to write again.
-_REFILL_S = 0.05
-# A writer that gives this much within `_REFILL_S` is faster than real time.
+# A writer that gives this much within `REFILL_S` is faster than real time.
 _AHEAD_S = 0.25
 _WAV_ADVICE = "If its recorder stopped at WAV's limit of 2 GiB, have it write raw samples, as `arecord -t raw` does."
 
@@ -31,14 +27,14 @@ class StandardInput:
 
     @property
     def longest_wait_s(self) -> float:
-        """See `Pipe`. None at all while the writer is ahead of real time."""
+        """See `Pipe`. Zero while the writer is ahead of real time."""
         return 0.0 if self._writer_is_ahead else self._pipe.longest_wait_s
 
     def read(self) -> Block | None:
-        """Return what has been written. A stall can pass; a wrong format cannot, and ends the agent."""
+        """Return what has been written. A stall raises `InputError`; a wrong format ends the agent."""
         pipe = self._pipe
         try:
-            pipe.receive(_BLOCK_S, _REFILL_S if self._writer_is_ahead else 0)
+            pipe.receive(_BLOCK_S, REFILL_S if self._writer_is_ahead else 0)
             enough_s = _AHEAD_S if self._writer_is_ahead else min(_BLOCK_S, pipe.capacity_s) * 0.9
             self._writer_is_ahead = pipe.unread_s >= enough_s
             block = pipe.take()
@@ -46,7 +42,7 @@ class StandardInput:
             raise AgentError(f"{self.label}: {error}") from error
         except EndOfInput:
             raise EndOfInput(_WAV_ADVICE if pipe.is_wav else "") from None
-        if block is None and time.monotonic() - pipe.received_at > (STALL_S if pipe.received_s else FIRST_SOUND_S):
+        if block is None and pipe.stalled:
             raise InputError(f"{self.label}: no sound arrives")
         return block
 

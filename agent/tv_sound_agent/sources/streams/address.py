@@ -1,4 +1,4 @@
-"""Stream addresses as people type them."""
+"""Parses stream addresses, in which a password may be unescaped, and redacts them for the log."""
 
 import re
 from urllib.parse import quote, unquote_to_bytes
@@ -24,7 +24,7 @@ def redact(url: str) -> str:
     return f"{scheme}://{'...' if '@' in rest[len(authority) :] else authority.rpartition('@')[2]}"
 
 
-def readings(url: str) -> list[str]:
+def interpretations(url: str) -> list[str]:
     """Return the valid URLs that the text can mean.
 
     There are two if the login holds something like %23, which is either an escaped # or those three characters.

@@ -43,7 +43,7 @@ class StreamOpener:
         if config.stream_ca_file and not config.stream_ca_file.is_file():
             raise ConfigError(f"{config.stream_ca_file}: there is no such file; check stream_ca_file")
         transports = _RTSP_TRANSPORTS if self._scheme == "rtsp" else ({},)
-        self._ways = list(product(transports, address.readings(url)))
+        self._ways = list(product(transports, address.interpretations(url)))
         self._recorder: StreamRecorder | None = None
 
     def start(self) -> Recorder:

@@ -1,7 +1,7 @@
-"""The yardstick: stock YAMNet on one thread, once per 0.975 s, on the first channel.
+"""The baseline: stock YAMNet on one thread, once per 0.975 s, on the first channel.
 
-yardstick.py YAMNET FILE...            prints a line after each file
-yardstick.py YAMNET --listen SOURCE    listens to a microphone through the agent's own capture
+baseline.py YAMNET FILE...            prints a line after each file
+baseline.py YAMNET --listen SOURCE    listens to a microphone through the agent's own capture
 """
 
 import sys
