@@ -1,6 +1,7 @@
 """Keeps a room's profile up to date, from self-teaching and from the user's lessons, and stores it."""
 
 import logging
+import os
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -54,6 +55,8 @@ class Learning:
             profile, damaged = profile_file.load_or_set_aside(path)
         except profile_file.ProfileError as error:
             _LOGGER.warning("Going on without it: %s", error)
+            if os.path.lexists(path):  # It may hold what the user taught, so it is not overwritten.
+                return cls(profile)
         learning = cls(profile, path)
         learning.damaged = damaged
         return learning

@@ -28,7 +28,10 @@ def train(work: WorkDir, out: Path) -> None:
     for name, (feature, measure) in _MEASURES.items():
         data, _ = clips.load(work, feature)
         values = np.array([measure(scene.astype(np.float32)) for scene in data[feature][:_CLIPS]])
-        export.write_manifest(work, out, name, svm=_fit(values, data["media"][:_CLIPS]))
+        svm = _fit(values, data["media"][:_CLIPS])
+        for folder in (work.float_models, out):  # The default needs `yamnet-tv` beside its float networks too.
+            folder.mkdir(parents=True, exist_ok=True)
+            export.write_manifest(work, folder, name, svm=svm)
 
 
 def _fit(values: Any, media: Any) -> dict[str, Any]:

@@ -2,12 +2,14 @@
 
 import json
 import pickle
+from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
 from tests.agent import pipelines, sounds
-from tests.agent.room.acoustics import LOUDSPEAKER, PERSON, TV, Home, heard, moving
+from tests.agent.room.acoustics import LOUDSPEAKER, PERSON, SPEAKER, TV, Home, heard, moving
 from tests.agent.running import cli
 from tv_sound_agent.contract import Action, LessonOutcome, RoomPhase
 from tv_sound_agent.room import profile_file
@@ -82,6 +84,15 @@ def test_a_damaged_file_is_named_and_set_aside(home, path, damage, caplog):
     assert "room.json.damaged" in caplog.text
     assert path.with_name("room.json.damaged").read_bytes() == content
     assert Home(path).room.status.phase is RoomPhase.NOT_LEARNED
+
+
+def test_a_file_that_cannot_be_read_is_not_overwritten(home, path, monkeypatch):
+    stored = path.read_bytes()
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "open", Mock(side_effect=PermissionError(13, "Permission denied")))
+        restarted = Home(path)
+    assert restarted.press(Action.TEACH_TV, heard(SPEAKER), LOUDSPEAKER) is LessonOutcome.LEARNED
+    assert path.read_bytes() == stored
 
 
 def test_a_disk_that_cannot_be_written_does_not_stop_learning(tmp_path, caplog):
