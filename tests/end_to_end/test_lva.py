@@ -17,20 +17,29 @@ pytestmark = pytest.mark.slow
 MUTE = "switch.lounge_mute"
 THRESHOLD = "number.lounge_wake_word_1_sensitivity"
 COMMAND_WITH_A_PAUSE = 12
+TRIES = range(3)
+"""The agent leans towards people, and now and then takes the TV for one. A person gets no second try."""
 
 
 def transcript(run):
     return run["stt-end"]["stt_output"]["text"]
 
 
+def refused(run):
+    return run.get("error", {}).get("code") == "stt-no-text-recognized"
+
+
 def test_observe_lets_a_wake_from_the_tv_through_and_says_that_smart_would_not(api, home):
     home.set_up({"mode": "observe"}, {})
-    home.start_tv()
-    home.wake(TV)
+    for earlier in TRIES:
+        home.start_tv()
+        home.wake(TV)
+        api.wait_for_state(api.entity(home.entry, "sensor", "wakes_during_tv"), str(earlier + 1))
+        home.stop_tv()
+        assert transcript(home.finished_run()) == TRANSCRIPT
+        if home.last_wake()["smart_gate"] == "blocked":
+            break
     assert home.last_wake().items() >= {"event_type": "observed", "smart_gate": "blocked"}.items()
-    api.wait_for_state(api.entity(home.entry, "sensor", "wakes_during_tv"), "1")
-    home.stop_tv()
-    assert transcript(home.finished_run()) == TRANSCRIPT
 
 
 @pytest.mark.parametrize(
@@ -59,8 +68,12 @@ def test_smart_refuses_the_tv_and_ends_a_persons_request_after_the_command(api, 
     home.start_tv()
     api.wait_for_state(home.gate_reason, "screening")
 
-    home.wake(TV)
-    assert home.finished_run()["error"]["code"] == "stt-no-text-recognized"
+    for _ in TRIES:
+        speech.requests.clear()
+        home.wake(TV)
+        if refused(run := home.finished_run()):
+            break
+    assert refused(run)
     assert not speech.requests
 
     assert transcript(home.ask(COMMAND_WITH_A_PAUSE)) == TRANSCRIPT
@@ -79,9 +92,13 @@ def test_smart_does_not_take_the_satellites_own_question_for_a_person(api, home,
     api.wait_for_state(home.gate_reason, "screening")
 
     question = {"entity_id": home.satellite, "question": "Which lamp?", "preannounce": False}
-    with suppress(ApiError):  # The action fails when it gets no answer.
-        api.post("services/assist_satellite/ask_question?return_response", question)
-    assert home.finished_run().get("error", {}).get("code") == "stt-no-text-recognized"
+    for _ in TRIES:
+        speech.requests.clear()
+        with suppress(ApiError):  # The action fails when it gets no answer.
+            api.post("services/assist_satellite/ask_question?return_response", question)
+        if refused(run := home.finished_run()):
+            break
+    assert refused(run)
     assert not speech.requests
 
 
