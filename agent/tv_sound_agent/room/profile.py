@@ -44,6 +44,11 @@ class Place:
     """How long it has played, with a half-life of two days."""
 
     @property
+    def microphones(self) -> int:
+        """1, or 2 if a pair heard it."""
+        return min(len(self.ripple), 2)
+
+    @property
     def can_attribute(self) -> bool:
         """Whether its bearings are known well enough to judge a single word."""
         return bool(self.bearings[0].mean() >= _MIN_ONSETS)

@@ -56,8 +56,8 @@ class Room:
     def status(self) -> RoomStatus:
         """What to tell Home Assistant."""
         learning, profile = self._learning, self._learning.profile
-        microphones = self.microphones or max((min(len(place.ripple), 2) for place in profile.places), default=1)
-        places = sum(min(len(place.ripple), 2) == microphones for place in profile.places)
+        microphones = self.microphones or max((place.microphones for place in profile.places), default=1)
+        places = sum(place.microphones == microphones for place in profile.places)
         if places:
             phase = RoomPhase.MOVED if self._moved else RoomPhase.LEARNED
         elif profile.places:

@@ -85,10 +85,13 @@ class SelfTeacher:
 
     def _loudspeaker(self, now_s: int, *, linked_on: bool) -> Stretch | None:
         """Return the latest stretch, if one of the rules takes it for a loudspeaker."""
+        if not self.promising:
+            return None
+        recent = list(self._recent)
         for rule in _RULES:
             seconds = rule.seconds * 2 // 3 if linked_on else rule.seconds
-            window = list(self._recent)[-seconds:]
-            if not self.promising or len(window) < seconds or seconds < _MIN_AUDIBLE_SHARE * (now_s - window[0][0]):
+            window = recent[-seconds:]
+            if len(window) < seconds or seconds < _MIN_AUDIBLE_SHARE * (now_s - window[0][0]):
                 return None
             observations = [each for _, each in window]
             if median_judgement(observations).logit < rule.logit:
