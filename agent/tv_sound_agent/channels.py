@@ -1,9 +1,12 @@
 """Finds the channels that carry the room's sound, each from a microphone of its own."""
 
+from typing import NamedTuple
+
 import numpy as np
 
+from .blocks import RawSecond
 from .contract import MicrophoneHealth
-from .features import LEAD_IN, Floats
+from .features import RATE, Floats
 
 # Powers are mean squares, with a full scale of 1.
 _SILENT_POWER = 10 ** (-130 / 10)  # Far under one 16-bit step a second, so only digital silence.
@@ -23,6 +26,21 @@ _FAR_LOUDER = 10 ** (12 / 10)  # Dense music swings little, and then has to be t
 # Below 0 the channel is left out.
 # So a microphone that has worked is left out after half a minute, and one that was left out is back within 3 s.
 _MIN_CREDIT, _MAX_CREDIT = -3, 30
+# After a check that changed nothing, this many seconds go unchecked, unless the level jumps as it does at a fault.
+_UNCHECKED_S, _JUMP_DB = 9, 20.0
+
+
+class Choice(NamedTuple):
+    """The channels to use."""
+
+    usable: tuple[int, ...]
+    """Channel numbers, widest pair first. Never empty."""
+    health: MicrophoneHealth
+
+    @property
+    def pair(self) -> tuple[int, ...]:
+        """The two that the detectors hear, or the only one."""
+        return self.usable[:2]
 
 
 class ChannelSelector:
@@ -30,15 +48,39 @@ class ChannelSelector:
 
     def __init__(self) -> None:
         self._credit: list[int] = []
+        self._microphones: tuple[int, ...] = ()
+        self.choice = Choice((0,), MicrophoneHealth.MISSING)
+        self.level_dbfs = 0.0
+        """Of the first chosen channel, in the last second."""
+        self._checked_dbfs, self._unchecked_s = 0.0, 0
 
-    def select(self, heard: Floats) -> tuple[list[int], MicrophoneHealth]:
-        """Return the numbers of the usable rows of (channels, samples), and the health. Takes a second, free of DC."""
+    def step(self, second: RawSecond) -> Choice:
+        """Take the next second, and return the choice for it."""
+        microphones = second.layout.microphones
+        if microphones != self._microphones:
+            self._microphones, self._credit, self._unchecked_s = microphones, [0] * len(microphones), 0
+        if self._unchecked_s:
+            self._unchecked_s -= 1
+            self.level_dbfs = second.level_dbfs(self.choice.usable[0])
+            if abs(self.level_dbfs - self._checked_dbfs) < _JUMP_DB:
+                return self.choice
+        # Above 16 kHz samples are left out, with no filter: aliasing changes neither levels nor copies.
+        heard = second.rows(microphones, max(1, second.rate // RATE))
+        heard -= heard.sum(axis=1, keepdims=True) / heard.shape[1]
+        before = self.choice, self._credit.copy()
+        rows, health = self._select(heard)
+        self.choice = Choice(tuple(microphones[row] for row in rows), health)
+        settled = (self.choice, self._credit) == before and health is not MicrophoneHealth.SILENT
+        self._unchecked_s = _UNCHECKED_S if settled else 0
+        self.level_dbfs = self._checked_dbfs = second.level_dbfs(self.choice.usable[0])
+        return self.choice
+
+    def _select(self, heard: Floats) -> tuple[list[int], MicrophoneHealth]:
+        """Return the usable rows of (channels, samples), and the health."""
         samples = heard.shape[1]
-        powers = [float(row @ row) / samples for row in heard]
+        powers = [float(row.dot(row)) / samples for row in heard]
         if max(powers) < _SILENT_POWER:
             return [0], MicrophoneHealth.SILENT
-        if len(self._credit) != len(heard):
-            self._credit = [0] * len(heard)
         if len(heard) > 1 and max(powers) > _QUIET_POWER:
             self._update_credit(heard, powers)
         needed = min(0, max(self._credit))
@@ -69,12 +111,6 @@ class ChannelSelector:
                 self._credit[channel] = min(credit + 1, _MAX_CREDIT)
             elif any(swings[other] > _CLEAR_SWING or powers[other] > _FAR_LOUDER * powers[channel] for other in moving):
                 self._credit[channel] = max(credit - 1, _MIN_CREDIT)
-
-
-def usable(second: Floats) -> tuple[Floats, MicrophoneHealth]:
-    """Return the usable rows of one (channels, LEAD_IN + RATE) second, judged on its own, and the health."""
-    kept, health = ChannelSelector().select(second[:, LEAD_IN:])
-    return (second if len(kept) == len(second) else second[kept]), health
 
 
 def _is_copy(one: Floats, other: Floats, energy_product: float) -> bool:

@@ -1,6 +1,6 @@
-"""Blocks of samples -> whole seconds -> spectra and log-mel bands. Training uses this same code."""
+"""One second at 16 kHz -> spectra and log-mel bands. Training uses this same code."""
 
-from collections.abc import Iterator
+import math
 from functools import cache, cached_property
 
 import numpy as np
@@ -19,33 +19,8 @@ LEAD_IN = FFT_SIZE - HOP
 SILENCE_DBFS = -120.0
 
 
-class Seconds:
-    """Regroups blocks of any size into whole seconds, each with its lead-in."""
-
-    def __init__(self, channels: int) -> None:
-        self.channels = channels
-        self._buffer = np.zeros((channels, LEAD_IN + RATE), np.float32)
-        self._filled = LEAD_IN
-        self._first = True
-
-    def feed(self, block: Floats) -> Iterator[Floats]:
-        """Take (samples, channels); yield new arrays of (channels, LEAD_IN + RATE), free of any DC offset."""
-        while len(block):
-            space = LEAD_IN + RATE - self._filled
-            taken, block = block[:space], block[space:]
-            self._buffer[:, self._filled : self._filled + len(taken)] = taken.T
-            self._filled += len(taken)
-            if len(taken) == space:
-                offset = self._buffer[:, LEAD_IN:].sum(axis=1, keepdims=True) / RATE
-                if self._first:
-                    self._buffer[:, :LEAD_IN], self._first = offset, False
-                second = self._buffer - offset
-                self._buffer[:, :LEAD_IN], self._filled = self._buffer[:, RATE:], LEAD_IN
-                yield second
-
-
 class Second:
-    """One second from the usable microphones, widest pair first. Each feature is computed when first asked for."""
+    """One second from a pair of microphones, or from one. Each feature is computed when first asked for."""
 
     def __init__(self, samples: Floats) -> None:
         self.samples = samples
@@ -55,17 +30,22 @@ class Second:
     def level_dbfs(self) -> float:
         """RMS level of the first microphone."""
         heard = self.samples[0, LEAD_IN:]
-        return float(10 * np.log10(heard @ heard / RATE + 10 ** (SILENCE_DBFS / 10)))
+        return dbfs(float(heard.dot(heard)) / RATE)
 
     @cached_property
     def spectrum(self) -> Spectrum:
-        """(microphones, FRAMES, BINS), of the widest pair or of the one microphone."""
-        return stft(self.samples[:2])
+        """(microphones, FRAMES, BINS)"""
+        return stft(self.samples)
 
     @cached_property
     def powers(self) -> Floats:
         """(FRAMES, BINS), of the first microphone."""
         return power(self.spectrum[0])
+
+
+def dbfs(mean_square: float) -> float:
+    """Return a level in decibels, where a full scale of 1 is 0 and silence is `SILENCE_DBFS`."""
+    return 10 * math.log10(mean_square + 10 ** (SILENCE_DBFS / 10))
 
 
 def frames(samples: Floats, size: int, hop: int) -> Floats:

@@ -35,7 +35,7 @@ def listen(name: str) -> None:
     with suppress(EndOfInput):
         while True:
             if block := source.read():
-                heard = np.append(heard, block.microphones[:, 0])
+                heard = np.append(heard, block.rows([0])[0])
             while len(heard) >= WINDOW:
                 classify(heard[:WINDOW])
                 heard = heard[WINDOW:]

@@ -1,12 +1,10 @@
 """Reads a source as the agent does."""
 
-import numpy as np
 import pytest
 
 from testbed.process import wait_for
 from tests.agent import sounds
 from tv_sound_agent.errors import InputError
-from tv_sound_agent.features import RATE
 
 
 def listen(source):
@@ -18,10 +16,10 @@ def listen(source):
             blocks.extend(filter(None, [source.read()]))
         except InputError as error:
             print(error)
-        return sum(len(block.microphones) for block in blocks) > RATE
+        return sum(block.length_s for block in blocks) > 1
 
     wait_for("sound", enough)
-    return sounds.tones_in(np.concatenate([block.microphones for block in blocks]))
+    return sounds.tones_in(sounds.microphones_of(blocks))
 
 
 def fault_of(source):

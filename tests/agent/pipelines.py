@@ -1,5 +1,6 @@
 """The pipeline, put together as the commands do."""
 
+from tv_sound_agent.blocks import Block
 from tv_sound_agent.contract import Settings
 from tv_sound_agent.detectors.models import installed
 from tv_sound_agent.features import RATE
@@ -17,5 +18,5 @@ def pipeline(model="default", profile=None):
 
 def states(sound, model="default", profile=None, block=RATE):
     """The states for (samples, microphones), from a fresh start."""
-    fresh = pipeline(model, profile)
-    return [state for start in range(0, len(sound), block) for state in fresh.feed(sound[start : start + block])]
+    fresh, whole = pipeline(model, profile), Block.of(sound)
+    return [state for start in range(0, len(sound), block) for state in fresh.feed(whole.cut(start, start + block))]

@@ -1,9 +1,11 @@
 """Sound for the agent's tests."""
 
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 import soundfile
+import soxr
 
 from tv_sound_agent.features import RATE
 
@@ -15,6 +17,13 @@ TONE_STEP_HZ = 500
 
 def read(path):
     return soundfile.read(path, dtype="int16")[0]
+
+
+def microphones_of(blocks):
+    """Return (samples, microphones) at 16 kHz."""
+    runs = groupby(filter(None, blocks), lambda block: block.rate)
+    rows = ((rate, np.hstack([block.rows(block.layout.microphones) for block in run])) for rate, run in runs)
+    return np.vstack([each.T if rate == RATE else soxr.resample(each.T, rate, RATE) for rate, each in rows])
 
 
 def hiss(seconds, channels=2, steps=2):

@@ -14,11 +14,13 @@ from hypothesis import strategies as st
 from tests.agent import sounds
 from tests.agent.pipelines import pipeline
 from tv_sound_agent import boards
+from tv_sound_agent.blocks import Seconds
+from tv_sound_agent.channels import ChannelSelector
 from tv_sound_agent.contract import Reason
 from tv_sound_agent.errors import InputError
 from tv_sound_agent.features import RATE
 from tv_sound_agent.sources import pcm
-from tv_sound_agent.sources.convert import Converter
+from tv_sound_agent.sources.block_maker import BlockMaker
 from tv_sound_agent.sources.pipes import pipe
 from tv_sound_agent.sources.pipes.recorder import BACKLOG_S, Recorder
 
@@ -41,10 +43,11 @@ from tv_sound_agent.sources.pipes.recorder import BACKLOG_S, Recorder
 )
 @pytest.mark.parametrize("rate", [RATE, 48_000])
 def test_presets_pick_and_never_mix(board, channels, microphones, rate):
-    block = Converter(rate, channels, board).convert(sounds.tones(1, channels, rate))
-    microphones = microphones if rate == RATE else microphones[:2]
-    assert sounds.tones_in(block.microphones) == [{channel} for channel in microphones]
-    assert block.channels == tuple(microphones)
+    block = BlockMaker(rate, channels, board).make(sounds.tones(1, channels, rate))
+    assert block.layout.microphones == tuple(microphones)
+    (second,) = Seconds().feed(block)
+    pair = second.prepared(ChannelSelector().step(second).pair)
+    assert sounds.tones_in(pair.samples.T) == [{channel} for channel in microphones[:2]]
 
 
 @pytest.mark.parametrize(
@@ -64,13 +67,13 @@ def test_boards_are_known_by_name(name, board):
 
 def test_a_card_profile_that_mixes_the_channels_is_refused():
     with pytest.raises(InputError, match="multichannel profile"):
-        Converter(RATE, 3, "respeaker-usb")
+        BlockMaker(RATE, 3, "respeaker-usb")
 
 
 def test_silent_raw_channels_fall_back_to_the_processed_one(caplog):
     samples = sounds.tones(1, 6)
     samples[:, 2:] = 0
-    assert sounds.tones_in(Converter(RATE, 6, "xvf3800").convert(samples).microphones) == [{1}]
+    assert sounds.tones_in(sounds.microphones_of([BlockMaker(RATE, 6, "xvf3800").make(samples)])) == [{1}]
     assert "raw channels are all zeros" in caplog.text
 
 
@@ -79,8 +82,7 @@ def test_the_satellites_own_sound_is_not_tv():
     board = tv[:, [0, 0, 0, 1, 1, 0]]
 
     def states():
-        block = Converter(RATE, 6, "respeaker-usb").convert(board)
-        return pipeline().feed(block.microphones, block.playback)
+        return pipeline().feed(BlockMaker(RATE, 6, "respeaker-usb").make(board))
 
     assert {(state.playing, state.reason) for state in states()} == {(False, Reason.OWN_SOUND)}
     board[:, 5] = 0
@@ -99,7 +101,7 @@ def test_a_pipe_gives_the_same_samples_however_they_are_cut(cuts, container, dee
             writer.write(content.read(size))
             source.receive(1)
             blocks.append(source.take())
-    np.testing.assert_array_equal(np.concatenate([b.microphones for b in blocks if b]), samples / 32768)
+    np.testing.assert_array_equal(sounds.microphones_of(blocks), samples / 32768)
 
 
 def test_overruns_drop_the_oldest_and_are_logged_at_their_start_and_end(caplog, monkeypatch, enter):
@@ -111,7 +113,7 @@ def test_overruns_drop_the_oldest_and_are_logged_at_their_start_and_end(caplog, 
     samples = sounds.hiss(BACKLOG_S + 2, 1, steps=3000)
     for _ in range(50):
         writer.write(samples.tobytes())
-        np.testing.assert_array_equal(source.read().microphones, samples[2 * RATE :] / 32768)
+        np.testing.assert_array_equal(source.read().samples, samples[2 * RATE :])
     monkeypatch.setattr("tv_sound_agent.faults.time", type("Later", (), {"monotonic": lambda: float("inf")}))
     source.read()
     assert len(caplog.messages) == 2

@@ -7,9 +7,11 @@ import soxr
 
 from tests.agent import sounds
 from tests.agent.running import cli
+from tv_sound_agent.blocks import Block, Seconds
 from tv_sound_agent.channels import ChannelSelector
-from tv_sound_agent.features import LEAD_IN, RATE, Seconds
-from tv_sound_agent.sources.convert import Converter
+from tv_sound_agent.contract import MicrophoneHealth
+from tv_sound_agent.features import RATE
+from tv_sound_agent.sources.block_maker import BlockMaker
 
 TV, TALK = (soundfile.read(path, dtype="float32")[0] for path in (sounds.TV, sounds.TALK))
 
@@ -20,7 +22,7 @@ def hiss(seconds, dbfs, channels=1):
 
 def choices(samples):
     selector = ChannelSelector()
-    return [selector.select(second[:, LEAD_IN:])[0] for second in Seconds(samples.shape[1]).feed(samples)]
+    return [list(selector.step(second).usable) for second in Seconds().feed(Block.of(samples))]
 
 
 @pytest.mark.parametrize("side", [0, 1])
@@ -45,23 +47,27 @@ def test_a_real_pair_is_kept_through_quiet_a_tap_and_unequal_gains(quiet_dbfs):
 
 
 def test_a_microphone_that_starts_to_work_is_used_within_seconds():
-    assert choices(np.vstack([np.hstack([hiss(20, -58), TV[: 20 * RATE, :1]]), TV]))[24] == [0, 1]
+    assert choices(np.vstack([np.hstack([hiss(20, -58), TV[: 20 * RATE, :1]]), TV]))[32] == [0, 1]
 
 
-def test_of_many_channels_only_the_first_usable_pair_is_resampled_whatever_the_blocks(caplog):
+@pytest.mark.parametrize(("dead", "within_s"), [(0, 1), (1, 10)])
+@pytest.mark.parametrize("at_s", range(40, 50))
+def test_a_microphone_that_dies_is_left_out_and_the_first_one_at_once(dead, within_s, at_s):
+    samples = np.tile(TV[: 20 * RATE], (3, 1))
+    samples[at_s * RATE :, dead] = 0
+    assert choices(samples)[at_s + within_s - 1] == [1 - dead]
+
+
+def test_sound_after_zeros_is_heard_at_once_on_any_channel():
+    samples = np.vstack([np.zeros((3 * RATE, 2), np.float32), TV[:RATE] * np.float32([0, 1])])
+    assert choices(samples) == [[0], [0], [0], [1]]
+
+
+def test_of_many_channels_the_first_usable_pair_is_taken():
     columns = [hiss(4, -58), TV[: 4 * RATE, :1], TV[: 4 * RATE, :1], 0 * hiss(4, -58), TV[: 4 * RATE, 1:], hiss(4, -60)]
-    samples = soxr.resample(np.hstack(columns), RATE, 48_000)
-
-    def convert(blocks):
-        converter = Converter(48_000, 6, "none")
-        converted = [converter.convert(block) for block in np.array_split(samples, blocks)]
-        assert converted[-1].channels == (1, 4)
-        return np.concatenate([block.microphones for block in converted])
-
-    whole = convert(1)
-    assert caplog.messages == ["Using channels 1 and 4, since an earlier one is dead or a copy"]
-    np.testing.assert_allclose(convert(37)[: 3 * RATE], whole[: 3 * RATE], atol=1e-6)
-    np.testing.assert_allclose(whole[2 * RATE : 3 * RATE], TV[2 * RATE : 3 * RATE], atol=0.005)
+    block = BlockMaker(48_000, 6, "none").make(soxr.resample(np.hstack(columns), RATE, 48_000))
+    selector = ChannelSelector()
+    assert {selector.step(second) for second in Seconds().feed(block)} == {((1, 4), MicrophoneHealth.DEAD_CHANNEL)}
 
 
 def test_detect_and_doctor_pass_over_a_channel_of_hiss(tmp_path):

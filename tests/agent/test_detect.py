@@ -27,11 +27,11 @@ CLEAN = soundfile.read(sounds.TV, dtype="float32")[0]
 
 def scores(path):
     pipeline = pipelines.pipeline()
-    return np.array([state.score for block in Recording(str(path)) for state in pipeline.feed(block.microphones)])
+    return np.array([state.score for block in Recording(str(path)) for state in pipeline.feed(block)])
 
 
 def heard(path, board="none"):
-    return np.concatenate([block.microphones for block in Recording(str(path), board)])
+    return sounds.microphones_of(Recording(str(path), board))
 
 
 def error_db(samples, reference):

@@ -202,11 +202,11 @@ from tv_sound_agent.pipeline import Pipeline
 from tv_sound_agent.service import publisher, systemd
 publisher._HEARTBEAT_DUE_S, systemd.WATCHDOG_S = 0, 4
 feed = Pipeline.feed
-def hang(self, block, playback):
-    if block.max() > 0.1:
+def hang(self, block):
+    if block.rows([0]).max(initial=0) > 0.1:
         print("hung", flush=True)
         time.sleep(99)
-    return feed(self, block, playback)
+    return feed(self, block)
 Pipeline.feed = hang
 """
     agent = start_agent("--mqtt", broker.url, command=patched(hang))

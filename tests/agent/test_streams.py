@@ -107,7 +107,7 @@ def test_a_file_on_a_server_plays_in_real_time(enter, microphone):
     )
     while samples < 2 * RATE:
         time.sleep(0.1)
-        samples += len(block.microphones) if (block := stream.read()) else 0
+        samples += block.length_s * RATE if (block := stream.read()) else 0
         assert samples / RATE < 1.1 * (time.monotonic() - started) + 0.1
 
 
@@ -123,7 +123,7 @@ def test_sound_in_bursts_is_no_fault_and_a_frozen_stream_is(enter, microphone):
     stream, samples = microphone(f"http://{enter(serving(WebCamera, pieces=pieces(), pause_s=6))}/"), 0
     while samples < 17 * RATE:
         time.sleep(0.5)
-        samples += len(block.microphones) if (block := stream.read()) else 0
+        samples += block.length_s * RATE if (block := stream.read()) else 0
     since = time.monotonic()
     assert "no sound arrives" in fault_of(stream)
     assert time.monotonic() - since < 7

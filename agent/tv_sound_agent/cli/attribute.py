@@ -27,7 +27,7 @@ def attribute(
     bearings = profile_file.load(room).bearings
 
     def judge(file: str) -> None:
-        source, spans = from_files.attribute((block.microphones for block in Recording(file, preset)), bearings, BUNDLE)
+        source, spans = from_files.attribute(Recording(file, preset), bearings, BUNDLE)
         if as_json:
             print(json.dumps({"file": file, "source": source, "person": spans}), flush=True)
         else:

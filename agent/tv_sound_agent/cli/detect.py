@@ -47,10 +47,10 @@ def detect(
         pipeline = Pipeline(settings, Room(models.default(), Learning(profile)), models.from_paper(model))
         recording, timeline, spectrogram = Recording(file, preset), Timeline(file), Spectrogram() if plot else None
         for block in recording:
-            for state in pipeline.feed(block.microphones, block.playback):
+            for state in pipeline.feed(block):
                 timeline.add(state)
             if spectrogram:
-                spectrogram.feed(block.microphones)
+                spectrogram.feed(block)
         timeline.seconds, timeline.channels = recording.seconds, recording.channels
         print(timeline.as_json() if as_json else timeline.as_text(), flush=True)
         if spectrogram:

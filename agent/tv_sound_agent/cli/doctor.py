@@ -93,6 +93,7 @@ def _models() -> _Findings:
 def _processor() -> _Findings:
     import numpy as np
 
+    from ..blocks import Block
     from ..contract import Settings
     from ..detectors.models import installed
     from ..features import RATE
@@ -104,7 +105,7 @@ def _processor() -> _Findings:
     pipeline = Pipeline(Settings(), Room(installed().default(), Learning(Profile())))
     noise = np.random.default_rng(0).normal(0, 0.03, (_TIMED_S * RATE, 2)).astype(np.float32)
     started = time.process_time()
-    pipeline.feed(noise)
+    pipeline.feed(Block.of(noise))
     share = (time.process_time() - started) / _TIMED_S
     if share > _MAX_CPU_SHARE:
         yield _FAULT, f"detection takes {share:.0%} of a core; set TV_SOUND_YAMNET=none, or use a faster board"

@@ -51,7 +51,7 @@ def learn(
         collector = from_files.ObservationCollector()
         pipeline = Pipeline(Settings(), Room(models.default(), collector))
         for block in Recording(file, preset):
-            pipeline.feed(block.microphones, block.playback)
+            pipeline.feed(block)
         heard[file] = collector.observations
 
     for_each_file(files, listen)

@@ -5,9 +5,10 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
+from ..blocks import Block, Seconds
 from ..contract import Settings
 from ..errors import AgentError
-from ..features import RATE, Floats, Seconds, power, stft
+from ..features import RATE, Floats
 from .timeline import Timeline
 
 # A few times the picture's width in pixels.
@@ -20,15 +21,15 @@ class Spectrogram:
     """Of the first microphone. It grows coarser as the file goes on, so its memory is bounded."""
 
     def __init__(self) -> None:
-        self._seconds = Seconds(1)
+        self._seconds = Seconds()
         self._frames_per_column = 1
         self._frames = 0
         self.columns: list[Floats] = []
 
-    def feed(self, microphones: Floats) -> None:
-        """Take (samples, microphones)."""
-        for second in self._seconds.feed(microphones[:, :1]):
-            for frame in power(stft(second[0])):
+    def feed(self, block: Block) -> None:
+        """Take the next block."""
+        for second in self._seconds.feed(block):
+            for frame in second.prepared(block.layout.microphones[:1]).powers:
                 if self._frames % self._frames_per_column:
                     self.columns[-1] += frame
                 else:

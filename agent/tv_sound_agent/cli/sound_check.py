@@ -6,17 +6,14 @@ from collections.abc import Callable
 from contextlib import closing, nullcontext, suppress
 from typing import NamedTuple
 
-import numpy as np
-
+from ..blocks import Block, RawSecond, Seconds
 from ..channels import ChannelSelector
 from ..config import Config
 from ..contract import MicrophoneHealth
 from ..errors import InputError
-from ..features import LEAD_IN, Floats, Second, Seconds
 from ..service.input_log import ADVICE
 from ..sources.audio_input import EndOfInput
 from ..sources.choose import open_input
-from ..sources.convert import Block
 from .view import meter, updating_text
 
 _LISTEN_S = 3
@@ -42,35 +39,29 @@ def check_sound(config: Config) -> SoundCheck:
     if not heard:
         raise InputError(f"{audio.label} gave less than a second of sound")
     selector = ChannelSelector()
-    judged = [(numbers, second, *selector.select(second[:, LEAD_IN:])) for numbers, second in heard]
+    judged = [(second, selector.step(second), selector.level_dbfs) for second in heard]
     # The louder of the last two, in case one falls into a pause.
-    numbers, second, kept, health = max(judged[-2:], key=lambda each: float(each[1].std()))
+    second, (usable, health), _ = max(judged[-2:], key=lambda each: each[2])
     advice = f"{audio.label} {ADVICE[health]}" if health in ADVICE else None
     if health is MicrophoneHealth.SILENT:
         raise InputError(advice)
     lines = {}
-    for row in np.argsort(numbers):
-        level = f"channel {numbers[row]}: {Second(second[row, None]).level_dbfs:.0f} dBFS"
-        lines[level if row in kept else f"{level}, not used"] = row in kept
+    for channel in sorted(second.layout.microphones):
+        level = f"channel {channel}: {second.level_dbfs(channel):.0f} dBFS"
+        lines[level if channel in usable else f"{level}, not used"] = channel in usable
     return SoundCheck(lines, advice)
 
 
-def _listen(
-    read: Callable[[], Block | None], length_s: int, redraw: Callable[[str], None] | None
-) -> list[tuple[tuple[int, ...], Floats]]:
-    """Return whole seconds, each with its channel numbers."""
-    heard: list[tuple[tuple[int, ...], Floats]] = []
-    seconds = None
+def _listen(read: Callable[[], Block | None], length_s: int, redraw: Callable[[str], None] | None) -> list[RawSecond]:
+    heard: list[RawSecond] = []
+    seconds = Seconds()
     with suppress(EndOfInput):
         while len(heard) < length_s:
             time.sleep(_REDRAW_S)
-            if (block := read()) is None or not len(block.microphones):
+            if (block := read()) is None or not block.length_s:
                 continue
-            if seconds is None or seconds.channels != len(block.channels):
-                seconds = Seconds(len(block.channels))
-            heard += [(block.channels, second) for second in seconds.feed(block.microphones)]
+            heard += seconds.feed(block)
             if redraw:
-                levels = 20 * np.log10(block.microphones.std(axis=0) + 1e-6)
-                rows = sorted(zip(block.channels, levels, strict=True))
-                redraw("\n".join(f"  channel {number}  {meter(float(level))}" for number, level in rows))
+                channels = sorted(block.layout.microphones)
+                redraw("\n".join(f"  channel {each}  {meter(block.level_dbfs(each))}" for each in channels))
     return heard

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..blocks import Block, Resampler
 from ..contract import WakeOrigin
 from ..detectors.network import Network
 from ..features import Floats
@@ -49,6 +50,7 @@ class PersonDetector:
     def __init__(self, summaries: Sequence[Floats], weights: Path) -> None:
         """Take the `bearings.summary` of each known loudspeaker."""
         self._cues, self._network = CueExtractor(summaries), Network(NAME, weights)
+        self._resampler = Resampler()
         self._steps, self._tv_at_s, self._own_sound_until_s = 0, -math.inf, 0.0
         self._faint: Span | None = None
         self.spans: list[Span] = []
@@ -65,9 +67,9 @@ class PersonDetector:
         """The time since the last span ended, or since the start if there is none."""
         return max(0.0, self.judged_s - (self.spans[-1].end_s if self.spans else 0))
 
-    def feed(self, pair: Floats) -> None:
-        """Take (2, samples)."""
-        for cues in self._cues.feed(pair):
+    def feed(self, block: Block, pair: Sequence[int], *, last: bool = False) -> None:
+        """Take the next block, and the two channels to use."""
+        for cues in self._cues.feed(self._resampler.feed(block, pair, last=last)):
             person, tv = self._network.run(cues=cues).tolist()
             self._steps += 1
             if self.judged_s:

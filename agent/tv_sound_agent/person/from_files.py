@@ -1,33 +1,39 @@
 """Who spoke in a recording."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from ..blocks import Block, Seconds
 from ..channels import ChannelSelector
 from ..contract import WakeOrigin
-from ..features import RATE, Floats
+from ..features import Floats
 from .detector import PersonDetector
-
-_MIN_SAMPLES = RATE
-"""A shorter file cannot hold a whole wake word, and a shorter block says little about the channels."""
 
 
 def attribute(
-    blocks: Iterable[Floats], summaries: Sequence[Floats], weights: Path
+    blocks: Iterable[Block], summaries: Sequence[Floats], weights: Path
 ) -> tuple[WakeOrigin, list[tuple[float, float]]]:
-    """Return who said the wake word at the end of blocks of (samples, microphones), and a person's spans in seconds."""
+    """Return who said the wake word at the end of some blocks, and a person's spans in seconds."""
     detector = PersonDetector(summaries, weights) if summaries else None
-    selector, samples = ChannelSelector(), 0
-    channels: list[int] = []
-    for block in blocks:
-        if len(block) >= _MIN_SAMPLES // 2 or not channels:
-            channels = selector.select((block - block.mean(axis=0)).T)[0][:2]
-        samples += len(block)
+    length_s, has_pair = 0.0, False
+    for block, pair in _with_pairs(blocks):
+        length_s, has_pair = length_s + block.length_s, len(pair) == 2
+        if not has_pair:  # The time passes in silence.
+            block, pair = replace(block, samples=0 * block.samples), (0, 0)
         if detector:
-            # Where there is no pair, the time passes in silence.
-            detector.feed(block.T[channels] if len(channels) == 2 else 0 * block.T[[0, 0]])
+            detector.feed(block, pair)
     if not detector:
         return WakeOrigin.UNKNOWN, []
-    spans = [(round(span.start_s, 2), round(min(span.end_s, samples / RATE), 2)) for span in detector.spans]
-    judged = len(channels) == 2 and samples >= _MIN_SAMPLES
-    return detector.who_said_wake_word() if judged else WakeOrigin.UNKNOWN, spans
+    if has_pair:
+        detector.feed(block.cut(0, 0), pair, last=True)
+    spans = [(round(span.start_s, 2), round(min(span.end_s, length_s), 2)) for span in detector.spans]
+    return detector.who_said_wake_word() if has_pair else WakeOrigin.UNKNOWN, spans
+
+
+def _with_pairs(blocks: Iterable[Block]) -> Iterator[tuple[Block, tuple[int, ...]]]:
+    """Yield all the sound, with the channels to use. A file of under a second has no pair."""
+    seconds, selector = Seconds(), ChannelSelector()
+    for block in blocks:
+        yield from ((second, selector.step(second).pair) for second in seconds.feed(block))
+    yield from ((block, selector.choice.pair) for block in seconds.rest)

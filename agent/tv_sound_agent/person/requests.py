@@ -7,11 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
+from ..blocks import Block
 from ..contract import FOLLOW_S, MAX_FOLLOWED, Answer, WakeOrigin
-from ..features import RATE, Floats
+from ..features import Floats
 from .detector import LATE_WAKE_WORD_S, PersonDetector
 
-_HELD_SAMPLES = 6 * RATE
+_HELD_S = 6.0
 """Enough for a late wake word, and for some sound before it in which the detector finds the noise floor."""
 _WAKE_WORD_TAIL_S = 0.3
 """This much of a request may still be the wake word or its echo, since the detector judges a little late."""
@@ -25,23 +26,22 @@ class _Request:
     def __init__(self, detector: PersonDetector | None) -> None:
         self.detector = detector
         self.deadline = time.monotonic() + FOLLOW_S
-        self.samples = 0
+        self._elapsed_s = 0.0
         self._opened_s = detector.judged_s if detector else 0.0
         self._earlier_clear_s = 0.0
 
-    def feed(self, pair: Floats) -> None:
+    def feed(self, block: Block, pair: Sequence[int]) -> None:
         if self.detector:
-            in_wake_word = self.samples < _WAKE_WORD_TAIL_S * RATE
-            self.detector.feed(pair)
-            if in_wake_word:
+            self.detector.feed(block, pair)
+            if self._elapsed_s < _WAKE_WORD_TAIL_S:
                 self._earlier_clear_s = self.detector.clear_s
-        self.samples += pair.shape[1]
+        self._elapsed_s += block.length_s
 
     def answer(self, request: str) -> Answer:
-        elapsed_s = round(self.samples / RATE, 2)
+        elapsed_s = round(self._elapsed_s, 2)
         if not self.detector:
             return Answer(request, WakeOrigin.UNKNOWN, elapsed_s)
-        spoke = self.samples and self.detector.clear_s - self._earlier_clear_s >= _MIN_CLEAR_S
+        spoke = self._elapsed_s and self.detector.clear_s - self._earlier_clear_s >= _MIN_CLEAR_S
         quiet_s = round(self.detector.quiet_s, 2) if spoke else None
         return Answer(request, self.detector.origin(self._opened_s - LATE_WAKE_WORD_S), elapsed_s, quiet_s)
 
@@ -51,35 +51,39 @@ class VoiceRequests:
 
     def __init__(self, weights: Path) -> None:
         self._weights = weights
-        self._recent: deque[Floats] = deque()
-        self._samples = 0
-        self._own_sound, self._since_own_sound = False, _HELD_SAMPLES
+        self._recent: deque[Block] = deque()
+        self._pair: Sequence[int] = ()
+        self._recent_s = 0.0
+        self._own_sound, self._since_own_sound_s = False, _HELD_S
         self._open: dict[str, _Request] = {}
 
     def __bool__(self) -> bool:
         return bool(self._open)
 
-    def feed(self, pair: Floats) -> None:
-        """Take (2, samples). The array is kept, not copied."""
-        self._recent.append(pair[:, -_HELD_SAMPLES:])
-        self._samples += self._recent[-1].shape[1]
-        self._since_own_sound += pair.shape[1]
-        while self._samples - self._recent[0].shape[1] >= _HELD_SAMPLES:
-            self._samples -= self._recent.popleft().shape[1]
+    def feed(self, block: Block, pair: Sequence[int]) -> None:
+        """Take the next block, which is kept and not copied, and the channels that the pipeline uses."""
+        if self._recent and block.sample_format != self._recent[-1].sample_format:
+            self.interrupt()
+        self._recent.append(block)
+        self._pair = pair
+        self._recent_s += block.length_s
+        self._since_own_sound_s += block.length_s
+        while self._recent_s - self._recent[0].length_s >= _HELD_S:
+            self._recent_s -= self._recent.popleft().length_s
         for request in self._open.values():
-            request.feed(pair)
+            request.feed(block, pair)
 
     def interrupt(self) -> None:
         """Note that sound was lost, or that there is no pair of microphones. Open requests are in doubt from now on."""
         self._recent.clear()
-        self._samples = 0
+        self._recent_s = 0.0
         for request in self._open.values():
             request.detector = None
 
     def note_own_sound(self, *, playing: bool) -> None:
         """Note that the satellite has started or stopped speaking. Its voice does not come from the TV either."""
         if self._own_sound and not playing:
-            self._since_own_sound = 0
+            self._since_own_sound_s = 0.0
         self._own_sound = playing
 
     def who_spoke(self, summaries: Sequence[Floats]) -> WakeOrigin:
@@ -103,13 +107,15 @@ class VoiceRequests:
 
     def _caught_up(self, summaries: Sequence[Floats]) -> PersonDetector | None:
         # With less sound than this, a wake word may have been said before it began.
-        if not summaries or self._samples < LATE_WAKE_WORD_S * RATE:
+        if not summaries or self._recent_s < LATE_WAKE_WORD_S:
             return None
         detector = PersonDetector(summaries, self._weights)
-        sound = np.hstack(self._recent)[:, -_HELD_SAMPLES:]
-        reply_end = max(0, sound.shape[1] - self._since_own_sound)
+        newest = self._recent[-1]
+        samples = np.concatenate([block.samples for block in self._recent])[-round(_HELD_S * newest.rate) :]
+        sound = Block(samples, newest.rate, newest.layout)
+        reply_end = max(0, len(samples) - round(self._since_own_sound_s * sound.rate))
         if reply_end:
-            detector.feed(sound[:, :reply_end])
+            detector.feed(sound.cut(0, reply_end), self._pair)
             detector.end_own_sound()
-        detector.feed(sound[:, reply_end:])
+        detector.feed(sound.cut(reply_end, None), self._pair)
         return detector

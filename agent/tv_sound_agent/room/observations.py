@@ -34,7 +34,7 @@ class Observation(NamedTuple):
 
 def observe(second: Second, signature: Signature, judgement: Judgement | None, *, with_bearings: bool) -> Observation:
     """Return what is kept of a second."""
-    pair = second.samples[:2]
+    pair = second.samples
     sums = bearings.summary(pair).astype(np.float16) if with_bearings and len(pair) == 2 else None
     return Observation(signature.ripple.astype(np.float16), sums, judgement)
 

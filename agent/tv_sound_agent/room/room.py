@@ -44,7 +44,9 @@ class Room:
     def __init__(self, detector: DefaultDetector, learning: Learning) -> None:
         self._learning = learning
         self._detector, self._signatures, self._tracker = detector, SignatureExtractor(), PlaceTracker()
-        self._logit = self._heard_dbfs = 0.0
+        self.logit = 0.0
+        """The log odds of media in the last second."""
+        self._heard_dbfs = 0.0
         self._skipped_s = self._unjudged_s = self._unknown_place_s = 0
         self._prior, self._moved = Prior(), False
         self._skip = _IN_DOUBT
@@ -72,41 +74,44 @@ class Room:
             phase, percent, places, microphones, ready, learning.last_lesson, bool(learning.before_lesson)
         )
 
-    def hear(self, second: Second) -> float:
-        """Take the next second, and return the log odds of media."""
+    def try_to_skip(self, level_dbfs: float) -> bool:
+        """Let the next second pass if the last verdict still holds for it. If not, it has to be given to `hear`."""
+        if self._skipped_s >= self._skip.seconds or abs(level_dbfs - self._heard_dbfs) >= self._skip.unless_db:
+            self._skipped_s, self._heard_dbfs = 0, level_dbfs
+            return False
+        self._skipped_s += 1
+        if self._tracker.sure:
+            self._idle_detector()
+        elif self._skip is _LIVE_SOUND:
+            self._prior.step(self.logit)
+        self._learning.step(None, self._tracker.heard)
+        return True
+
+    def hear(self, second: Second) -> None:
+        """Judge the next second."""
         tracker, learning = self._tracker, self._learning
-        if self._skipped_s < self._skip.seconds and abs(second.level_dbfs - self._heard_dbfs) < self._skip.unless_db:
-            self._skipped_s += 1
-            if tracker.sure:
-                self._idle_detector()
-            elif self._skip is _LIVE_SOUND:
-                self._prior.step(self._logit)
-            learning.step(None, tracker.heard)
-            return self._logit
-        self._skipped_s, self._heard_dbfs = 0, second.level_dbfs
         signature = self._signatures.extract(second)
         tracker.step(learning.profile, signature)
         if tracker.sure and not learning.lesson:
-            judgement, self._logit = None, tracker.evidence
+            judgement, self.logit = None, tracker.evidence
             self._idle_detector()
         else:
             judgement, self._unjudged_s = self._detector.judge(second, signature), 0
             prior = self._prior.logit(judgement.stillness, learned=bool(learning.profile.places))
-            self._logit = tracker.combine(judgement.logit, prior)
+            self.logit = tracker.combine(judgement.logit, prior)
         self._watch_for_move()
         observation, audible = None, bool(signature and signature.audible)
         if signature and audible:
-            self._prior.step(self._logit)
-            self._count_microphones(min(len(second.samples), 2))
+            self._prior.step(self.logit)
+            self._count_microphones(len(second.samples))
             if learning.wants_sound(from_known_place=tracker.sure):
                 observation = observe(second, signature, judgement, with_bearings=learning.wants_bearings)
         learning.step(observation, tracker.heard)
         self._skip = _IN_DOUBT if learning.lesson else self._seconds_to_skip(judgement, audible=audible)
-        return self._logit
 
     def hear_nothing(self) -> None:
         """Let a second pass that is not to be judged."""
-        self._logit, self._skip = -_SURE_LOGIT, _IN_DOUBT
+        self.logit, self._skip = -_SURE_LOGIT, _IN_DOUBT
         self._idle_detector()
         self._tracker.step(self._learning.profile, None)
         self._watch_for_move()
@@ -118,7 +123,7 @@ class Room:
         If the class of that second is sure, it also updates the model's operating point.
         """
         point = self._learning.operating_points.get(model, OperatingPoint())
-        if self._tracker.heard or self._logit < -_SURE_LOGIT:
+        if self._tracker.heard or self.logit < -_SURE_LOGIT:
             self._learning.operating_points[model] = point.with_second(logit, tv=bool(self._tracker.heard))
         return self._tracker.combine(point.apply(logit))
 
@@ -139,7 +144,7 @@ class Room:
 
     def _watch_for_move(self) -> None:
         """Notice a loudspeaker that keeps playing from an unknown place."""
-        unknown_place = self._logit > 0 > self._tracker.evidence
+        unknown_place = self.logit > 0 > self._tracker.evidence
         step = 1 if unknown_place else -5 if self._tracker.heard else -1
         self._unknown_place_s = min(max(self._unknown_place_s + step, 0), _MOVED_AFTER_S)
         if self._unknown_place_s in (0, _MOVED_AFTER_S):

@@ -105,11 +105,10 @@ class DetectionLoop:
             return []
         self._sound_is_arriving = True
         self._states_made_until = time.monotonic()
-        self._samples_into_second = (self._samples_into_second + len(block.microphones)) % RATE
-        states = self._pipeline.feed(block.microphones, block.playback)
-        pair = self._pipeline.microphones[:2]
-        if len(pair) == 2 and pair[1] < block.microphones.shape[1]:
-            self._requests.feed(block.microphones.T[pair])
+        self._samples_into_second = (self._samples_into_second + len(block.samples)) % RATE
+        states = self._pipeline.feed(block)
+        if len(pair := self._pipeline.pair) == 2 and set(pair) <= set(block.layout.microphones):
+            self._requests.feed(block, pair)
         else:
             self._requests.interrupt()
         for state in states:

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from .convert import Block
+from ..blocks import Block
 
 
 class EndOfInput(Exception):  # noqa: N818 - the end of a file is no error
@@ -10,7 +10,7 @@ class EndOfInput(Exception):  # noqa: N818 - the end of a file is no error
 
 
 class AudioInput(Protocol):
-    """Sound that arrives as time passes. It is polled, so listening costs about one wake-up a second."""
+    """Sound that arrives as time passes. It is polled, so that the agent sleeps until it needs the sound."""
 
     @property
     def label(self) -> str:

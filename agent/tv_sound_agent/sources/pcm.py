@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..blocks import Samples
 from ..errors import InputError
-from .picking import Samples
 
 WAV_MAGIC = b"RIFF"
 LONGEST_HEADER = 1 << 16

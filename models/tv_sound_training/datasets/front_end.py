@@ -4,14 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from tv_sound_agent import channels
+from tv_sound_agent.blocks import Block, Seconds
+from tv_sound_agent.channels import ChannelSelector
 from tv_sound_agent.detectors import timbre
-from tv_sound_agent.features import Floats, Second, Seconds
+from tv_sound_agent.features import Floats, Second
 
 
 def seconds_of(samples: Floats) -> list[Second]:
-    """Cut (microphones, samples) into seconds."""
-    return [Second(channels.usable(rows)[0]) for rows in Seconds(len(samples)).feed(samples.T)]
+    """Cut (microphones, samples) into seconds. The channels of each are chosen on their own."""
+    return [raw.prepared(ChannelSelector().step(raw).pair) for raw in Seconds().feed(Block.of(samples.T))]
 
 
 def log_bands(seconds: list[Second]) -> Any:

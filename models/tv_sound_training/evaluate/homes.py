@@ -103,7 +103,7 @@ def _later(models: Models, name: str, profile: Profile, home: HomeRecordings, mi
 
 def _after_move(models: Models, profile: Profile, home: HomeRecordings, microphones: int) -> _Figures:
     agent = OfflineAgent(models, profile=profile)
-    agent.hear(home["moved"][:microphones])
+    agent.playing(home["moved"][:microphones])
     profile = agent.learning.profile
     figures = {"6 minutes after a move: sensor right": float(np.mean(agent.playing(home["moved_tv"][:microphones])))}
     if microphones > 1:

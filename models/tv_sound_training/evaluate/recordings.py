@@ -7,11 +7,9 @@ from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
-
 from tv_sound_agent import boards
+from tv_sound_agent.blocks import Block, Seconds
 from tv_sound_agent.detectors.models import Models
-from tv_sound_agent.features import RATE, Floats
 from tv_sound_agent.sources.files import Recording
 
 from . import metrics
@@ -57,9 +55,10 @@ def score_row(runs: Sequence[Run], name: str, fact: str) -> Row:
     return metrics.classification(*metrics.scored(runs, name)) | {"EER": metrics.equal_error_rate(runs, name, fact)}
 
 
-def _seconds(path: Path) -> Iterator[Floats]:
+def _seconds(path: Path) -> Iterator[Block]:
+    seconds = Seconds()
     for block in Recording(str(path), boards.NONE):
-        yield from np.split(block.microphones.T, range(RATE, len(block.microphones), RATE), axis=1)
+        yield from seconds.feed(block)
 
 
 def _through_microphones(models: Models, live: Sequence[Labelled]) -> str:
@@ -81,8 +80,8 @@ def _looped(models: Models, recordings: Sequence[Labelled]) -> str:
     learned = defaultdict(list)
     for each in recordings:
         agent = OfflineAgent(models)
-        for samples in islice(cycle(_seconds(each.path)), _LOOPED_S):
-            agent.hear(samples)
+        for second in islice(cycle(_seconds(each.path)), _LOOPED_S):
+            agent.hear(second)
         learned[each.facts["kind"]].append(bool(agent.learning.profile.places))
     rows = {kind: {"learned": f"{sum(found)} of {len(found)}"} for kind, found in sorted(learned.items())}
     return table("Self-teaching, with each recording played in a loop", "Recordings", rows)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from tv_sound_agent.blocks import Block
 from tv_sound_agent.contract import Settings, State
 from tv_sound_agent.detectors.models import DEFAULT, Models, PaperModel
 from tv_sound_agent.detectors.network import sigmoid
@@ -53,13 +54,13 @@ class OfflineAgent:
         self.learning, self.model = Learning(profile or Profile()), _ModelWithScore(model) if model else None
         self._pipeline = Pipeline(Settings(model=name), Room(models.default(), self.learning), self.model)
 
-    def hear(self, samples: Floats) -> list[State]:
-        """Take (microphones, samples)."""
-        return self._pipeline.feed(samples.T)
+    def hear(self, block: Block) -> list[State]:
+        """Take the next block."""
+        return self._pipeline.feed(block)
 
     def playing(self, samples: Floats) -> list[bool]:
         """Take (microphones, samples), and return the sensor's state in each second."""
-        return [state.playing for state in self.hear(samples)]
+        return [state.playing for state in self.hear(Block.of(samples.T))]
 
 
 def defaults(models: Models) -> list[str]:
@@ -72,13 +73,13 @@ def every_model(models: Models) -> list[str]:
     return [*defaults(models), *models.names()[1:]]
 
 
-def play(models: Models, names: Sequence[str], seconds: Iterable[Floats], media: bool, facts: dict[str, str]) -> Run:
-    """Stream (microphones, samples), a second at most at a time, to each model from a fresh start."""
+def play(models: Models, names: Sequence[str], seconds: Iterable[Block], media: bool, facts: dict[str, str]) -> Run:
+    """Stream blocks of a second at most to each model from a fresh start."""
     run = Run(media, facts, {name: [] for name in names}, {name: [] for name in names})
     agents = {name: OfflineAgent(models, name) for name in names}
-    for samples in seconds:
+    for second in seconds:
         for name, agent in agents.items():
-            for state in agent.hear(samples):
+            for state in agent.hear(second):
                 run.scores[name].append(agent.model.score if agent.model else state.score)
                 run.playing[name].append(state.playing)
     return run

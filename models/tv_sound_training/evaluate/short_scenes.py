@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from tv_sound_agent.blocks import Block, Seconds
 from tv_sound_agent.detectors.models import Models
 
 from ..simulator import dsp, scenes
@@ -34,7 +35,8 @@ def sections(work: WorkDir, split: str, models: Models, count: int) -> Iterator[
     for index in range(count):
         rng, scenario = work.rng("scene", index), _SCENARIOS[index % len(_SCENARIOS)]
         home = Home.draw(rng, work.sounds(split), dsp.choose(rng, _MICROPHONES))
-        seconds = np.split(scenes.scene(rng, work.sounds(split), home, scenario, _SCENE_S).samples, _SCENE_S, axis=1)
+        sound = scenes.scene(rng, work.sounds(split), home, scenario, _SCENE_S).samples
+        seconds = list(Seconds().feed(Block.of(sound.T)))
         truth = scenario in scenes.MEDIA_SCENARIOS, {"scenario": scenario, "microphone": home.microphones.kind}
         runs.append(play(models, names, seconds, *truth))
         float_runs.append(play(unquantised, networks, seconds, *truth))

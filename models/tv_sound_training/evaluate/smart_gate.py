@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from tv_sound_agent.blocks import Block
 from tv_sound_agent.contract import Answer, WakeOrigin
 from tv_sound_agent.detectors.models import Models
 from tv_sound_agent.features import RATE, Floats
@@ -87,7 +88,7 @@ def measure(models: Models, profile: Profile, recordings: HomeRecordings) -> dic
         figures[f"Command {name}: end found within 0.8 s"] = float(np.mean(np.abs(late_s) <= _END_WITHIN_S))
         figures[f"Command {name}: cut short"] = float(np.mean(late_s < -_SILENCE_S))
     tv = recordings["tv"]
-    spans = from_files.attribute([tv.T], profile.bearings, models.weights)[1]
+    spans = from_files.attribute([Block.of(tv.T)], profile.bearings, models.weights)[1]
     return figures | {"Time for which the TV is taken for a person": sum(b - a for a, b in spans) * RATE / tv.shape[1]}
 
 
@@ -104,11 +105,11 @@ def _excerpt(recorder: HomeRecorder, sound: Floats, seconds: int) -> Floats:
 
 def _answers(models: Models, profile: Profile, clip: Floats) -> Iterator[Answer]:
     """Yield what the agent would tell Home Assistant, every quarter of a second."""
-    followed = VoiceRequests(models.weights)
-    followed.feed(clip[:, : _OPENS_S * RATE])
+    followed, sound = VoiceRequests(models.weights), Block.of(clip.T)
+    followed.feed(sound.cut(0, _OPENS_S * RATE), (0, 1))
     followed.follow("request", profile.bearings)
     for start in range(_OPENS_S * RATE, clip.shape[1], RATE // 4):
-        followed.feed(clip[:, start : start + RATE // 4])
+        followed.feed(sound.cut(start, start + RATE // 4), (0, 1))
         yield from followed.answers()
 
 

@@ -1,14 +1,19 @@
 """Seconds, spectra and the check of channels."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
+import soxr
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tv_sound_agent import channels
+from tests.agent import sounds
+from tv_sound_agent.blocks import Block, Seconds
+from tv_sound_agent.channels import ChannelSelector
 from tv_sound_agent.contract import MicrophoneHealth
 from tv_sound_agent.detectors import timbre
-from tv_sound_agent.features import FRAMES, LEAD_IN, RATE, Second, Seconds, power
+from tv_sound_agent.features import FRAMES, LEAD_IN, RATE, Second, power
 from tv_sound_agent.signature import is_steady_noise
 
 TIME = np.arange(LEAD_IN + RATE) / RATE
@@ -18,17 +23,54 @@ def noise(*shape, seed=0):
     return np.random.default_rng(seed).normal(0, 0.02, shape).astype(np.float32)
 
 
-@given(st.lists(st.integers(0, 3 * RATE), max_size=12))
-def test_block_size_never_changes_the_seconds(cuts):
-    sound, seconds = noise(3 * RATE + 5, 2), Seconds(2)
-    pieces = [second for block in np.split(sound, sorted(cuts)) for second in seconds.feed(block)]
-    assert np.array_equal(pieces, list(Seconds(2).feed(sound)))
-    assert len(pieces) == 3
+def prepared(*pieces, rate=RATE):
+    seconds, blocks = Seconds(), [replace(Block.of(piece), rate=rate) for piece in pieces]
+    return [raw.prepared(block.layout.microphones).samples for block in blocks for raw in seconds.feed(block)]
 
 
-def test_a_dc_offset_is_removed_from_the_first_sample_on():
-    sound = noise(2 * RATE, 1)
-    assert np.allclose(list(Seconds(1).feed(sound + 0.3)), list(Seconds(1).feed(sound)), atol=1e-5)
+def choice(rows):
+    return ChannelSelector().step(next(Seconds().feed(Block.of(rows.T))))
+
+
+@given(st.lists(st.integers(0, 3 * RATE), max_size=12), st.sampled_from([RATE, 11_025]))
+def test_block_size_never_changes_the_seconds(cuts, rate):
+    sound = noise(3 * rate + 5, 2)
+    pieces = prepared(*np.split(sound, sorted(cuts)), rate=rate)
+    assert np.array_equal(pieces, prepared(sound, rate=rate))
+    assert np.shape(pieces) == (3, 2, LEAD_IN + RATE)
+
+
+@pytest.mark.parametrize("rate", [RATE, 48_000])
+def test_a_dc_offset_is_removed_from_the_first_sample_on(rate):
+    sound = noise(2 * rate, 1)
+    assert np.allclose(prepared(sound + 0.3, rate=rate), prepared(sound, rate=rate), atol=1e-5)
+
+
+@pytest.mark.parametrize("rate", [22_050, 44_100, 48_000, 96_000])
+def test_seconds_that_are_resampled_one_by_one_give_the_same_picture(rate):
+    sound = sounds.read(sounds.TV)[: 5 * RATE, :1] / np.float32(32768)
+    direct, resampled = (
+        np.array([timbre.band_powers(Second(each)) for each in seconds])
+        for seconds in (prepared(sound), prepared(soxr.resample(sound, RATE, rate), rate=rate))
+    )
+    error = np.abs(timbre.log_mel(direct) - timbre.log_mel(resampled))
+    assert error.mean() < 0.002
+    assert error[:, [0, -1]].mean() < 0.002, "the first and the last frame"
+
+
+def test_a_recording_in_another_format_keeps_the_time():
+    seconds = Seconds()
+    assert not list(seconds.feed(Block.of(noise(RATE // 4, 2))))
+    assert len(list(seconds.feed(replace(Block.of(sounds.hiss(2.25)), rate=48_000)))) == 1
+    assert seconds.missing_s == 1
+
+
+@pytest.mark.parametrize("rate", [8_000, RATE, 44_100, 48_000])
+@pytest.mark.parametrize("hz", [50, 60, 440, 1000, 2000])
+def test_the_level_from_a_few_samples_is_that_of_all(rate, hz):
+    tone = 0.2 + 0.1 * np.sin(2 * np.pi * hz * np.arange(rate) / rate)
+    block = replace(Block.of((tone[:, None] * 32768).astype(np.int16)), rate=rate)
+    assert block.level_dbfs(0) == pytest.approx(-23.01, abs=0.3)
 
 
 def test_a_tone_has_its_level_and_its_bin():
@@ -56,15 +98,12 @@ def test_the_picture_does_not_depend_on_gain(gain_db):
     ],
 )
 def test_only_microphones_of_their_own_are_kept(rows, kept, health):
-    second = np.array(rows(*noise(2, len(TIME))))
-    usable, found = channels.usable(second)
-    assert np.array_equal(usable, second[kept])
-    assert found == health
+    assert choice(np.array(rows(*noise(2, len(TIME))))) == (tuple(kept), health)
 
 
 def test_a_loud_hum_at_two_microphones_is_no_copy():
     hum = 0.3 * np.sin(2 * np.pi * 50 * TIME, dtype=np.float32)
-    assert channels.usable(hum + noise(2, len(TIME)) / 100)[1] == MicrophoneHealth.OK
+    assert choice(hum + noise(2, len(TIME)) / 100).health == MicrophoneHealth.OK
 
 
 def test_only_faint_and_steady_sound_is_steady_noise():

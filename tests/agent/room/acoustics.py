@@ -5,11 +5,11 @@ from itertools import cycle, islice
 
 import numpy as np
 
+from tv_sound_agent.blocks import Block, Seconds
 from tv_sound_agent.contract import Settings
-from tv_sound_agent.decision import Decision
 from tv_sound_agent.detectors.default import Judgement
-from tv_sound_agent.detectors.network import sigmoid
-from tv_sound_agent.features import RATE, Second, Seconds
+from tv_sound_agent.features import RATE
+from tv_sound_agent.pipeline import Pipeline
 from tv_sound_agent.room.learning import Learning
 from tv_sound_agent.room.room import Room
 
@@ -36,7 +36,7 @@ def sound(place, take=0, towards=0.0):
 
 
 def seconds(samples):
-    return [Second(rows) for rows in Seconds(len(samples)).feed(samples.T)]
+    return list(Seconds().feed(Block.of(samples.T)))
 
 
 @cache
@@ -55,7 +55,8 @@ class Home:
 
     def __init__(self, path):
         self.learning = Learning.stored_at(path)
-        self.room, self._decision = Room(self, self.learning), Decision()
+        self.room = Room(self, self.learning)
+        self._pipeline = Pipeline(Settings(), self.room)
         self._judgement, self.judged_s = PERSON, 0
 
     def judge(self, second, signature):
@@ -71,13 +72,9 @@ class Home:
 
     def play(self, sounds, judgement, count=None):
         """Return the sensor's state in each second. None is a second of silence."""
-        self._judgement, states = judgement, []
-        for second in islice(cycle(sounds), count or len(sounds)):
-            self._decision.step(
-                sigmoid(self.room.hear(second)) if second else self.room.hear_nothing() or 0, Settings()
-            )
-            states.append(self._decision.playing)
-        return states
+        self._judgement, pipeline = judgement, self._pipeline
+        heard = islice(cycle(sounds), count or len(sounds))
+        return [(pipeline.feed(second)[0] if second else pipeline.miss()).playing for second in heard]
 
     def press(self, action, sounds, judgement):
         """Return the outcome of a lesson."""

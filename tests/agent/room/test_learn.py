@@ -107,6 +107,7 @@ def test_run_learns_a_stream_at_full_speed(tmp_path, path, file, places):
 
 def observations(seconds, judgement):
     extractor = SignatureExtractor()
+    seconds = [raw.prepared([0, 1]) for raw in seconds]
     return [observe(second, extractor.extract(second), judgement, with_bearings=True) for second in seconds]
 
 

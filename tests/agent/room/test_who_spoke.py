@@ -6,11 +6,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.agent import sounds
+from tv_sound_agent.blocks import Block
 from tv_sound_agent.contract import MAX_FOLLOWED, WakeOrigin
 from tv_sound_agent.detectors.network import BUNDLE
 from tv_sound_agent.features import RATE
 from tv_sound_agent.person import from_files, requests
 from tv_sound_agent.room import profile_file
+
+PAIR = 0, 1
 
 
 def recording(name):
@@ -36,17 +39,17 @@ def wake(who, gain=1, lag_s=0.5, *, chimes=False, at_s=9.3):
 
 
 def ask(profile, samples):
-    return from_files.attribute([samples], profile_file.load(profile).bearings, BUNDLE)[0]
+    return from_files.attribute([Block.of(samples)], profile_file.load(profile).bearings, BUNDLE)[0]
 
 
 def follow(profile, before, after, block=RATE // 10):
     """The answers to a request that opens between two sounds."""
     followed = requests.VoiceRequests(BUNDLE)
-    followed.feed(before.T)
+    followed.feed(Block.of(before), PAIR)
     followed.follow("id", profile_file.load(profile).bearings)
     answers = followed.answers()
     for start in range(0, len(after), block):
-        followed.feed(after[start : start + block].T)
+        followed.feed(Block.of(after[start : start + block]), PAIR)
         answers += followed.answers()
     return answers
 
@@ -134,23 +137,23 @@ def test_the_satellites_reply_is_no_person_but_a_short_answer_to_it_is(
         scene[start : start + len(word)] += 2 * word[: len(scene) - start]
     followed, opens = requests.VoiceRequests(BUNDLE), int((end_s - reported_early_s) * RATE)
     followed.note_own_sound(playing=True)
-    followed.feed(scene[:opens].T)
+    followed.feed(Block.of(scene[:opens]), PAIR)
     followed.note_own_sound(playing=False)
     followed.follow("id", profile_file.load(profile).bearings)
-    followed.feed(scene[opens : opens + 3 * RATE].T)
+    followed.feed(Block.of(scene[opens : opens + 3 * RATE]), PAIR)
     assert followed.answers()[0].source == origin
 
 
 def test_too_little_sound_lost_sound_and_an_unlearned_room_give_doubt(profile):
     bearings, tv, followed = profile_file.load(profile).bearings, recording("tv").T, requests.VoiceRequests(BUNDLE)
-    followed.feed(tv[:, : 3 * RATE])
+    followed.feed(Block.of(tv[:, : 3 * RATE].T), PAIR)
     followed.follow("early", bearings)
-    followed.feed(tv[:, 3 * RATE :])
+    followed.feed(Block.of(tv[:, 3 * RATE :].T), PAIR)
     followed.follow("unlearned", [])
     followed.follow("good", bearings)
     assert [answer.source for answer in followed.answers()] == ["unknown", "unknown", "tv"]
     followed.interrupt()
-    followed.feed(tv)
+    followed.feed(Block.of(tv.T), PAIR)
     assert [answer.source for answer in followed.answers()] == ["unknown"] * 3
 
 

@@ -9,10 +9,10 @@ import re
 from contextlib import ExitStack, closing, suppress
 from typing import Any
 
+from ...blocks import Block
 from ...config import PROGRAM
 from ...errors import InputError
 from .. import pcm
-from ..convert import Block
 from ..pipes.child import Child
 from ..pipes.recorder import Recorder
 from .device import Device, output_of

@@ -9,10 +9,10 @@ from pathlib import Path
 import soundfile
 
 from ... import boards
+from ...blocks import Block, Samples
 from ...errors import InputError
 from .. import ffmpeg, pcm
-from ..convert import Block, Converter
-from ..picking import Samples
+from ..block_maker import BlockMaker
 from .parts import TAG_BYTES, Part, parts_of
 
 # Recorders that cannot seek back write a length of about 2 or 4 GiB, or of 2**63 samples in FLAC.
@@ -22,10 +22,12 @@ _PROMISED_BYTES = re.compile(r"(?:data|SSND|riff) : (\d+) \(should be (\d+)\)")
 _MP3_LENGTH = re.compile(rb"(?:Xing|Info)\0\0\0[\x03\x07\x0b\x0f].{4}(.{4})", re.DOTALL)
 # An ID3v1 tag has 128 bytes, and a frame of MP3 up to 1,441.
 _MP3_SLACK_BYTES = 2048
+# Of all channels together, in one read. More would take memory, and be no faster.
+_BLOCK_SAMPLES = 1 << 17
 _TRUNCATED = "it is truncated or damaged"
 
 _Decoded = Iterator[tuple[int, Samples]]
-"""Blocks of a second, each with the sample rate. Longer ones take memory, and are no faster."""
+"""Blocks of samples, each with the sample rate."""
 
 
 class Recording:
@@ -43,7 +45,7 @@ class Recording:
                 if not file.seekable():
                     raise InputError("it is a pipe, not a file; save the sound first, or use run --input -")
                 for part in parts_of(file.fileno()):
-                    yield from self._convert(_decode(part, self._path))
+                    yield from self._check(_decode(part, self._path))
             if not self.seconds:
                 raise InputError("it is empty: there is a header, but no sound")
         except OSError as error:
@@ -53,19 +55,17 @@ class Recording:
         except InputError as error:
             raise InputError(f"{self._path}: {error}") from error
 
-    def _convert(self, decoded: _Decoded) -> Iterator[Block]:
-        converter, earlier_s, frames = None, self.seconds, 0
+    def _check(self, decoded: _Decoded) -> Iterator[Block]:
+        maker, earlier_s, frames = None, self.seconds, 0
         for rate, samples in decoded:
             if self.channels not in (0, samples.shape[1]):
                 raise InputError(
                     "it is joined from recordings with different numbers of channels; give them one by one"
                 )
-            converter = converter or Converter(rate, samples.shape[1], self._board)
+            maker = maker or BlockMaker(rate, samples.shape[1], self._board)
             frames += len(samples)
             self.seconds, self.channels = earlier_s + frames / rate, samples.shape[1]
-            yield converter.convert(samples)
-        if converter:
-            yield converter.convert(samples[:0], last=True)
+            yield maker.make(samples)
 
 
 def _decode(part: Part, path: str) -> _Decoded:
@@ -110,15 +110,21 @@ def _wav_to_its_end(part: Part, head: bytes) -> _Decoded:
     if header := pcm.parse_wav_header(head):
         wav_format, start = header
         part.seek(start)
-        size = wav_format.rate * wav_format.frame_bytes
+        size = _block_length(wav_format.rate, wav_format.channels) * wav_format.frame_bytes
         while len(frames := part.read(size) or b"") >= wav_format.frame_bytes:
             yield wav_format.rate, wav_format.decode(frames[: len(frames) - len(frames) % wav_format.frame_bytes])
+
+
+def _block_length(rate: int, channels: int) -> int:
+    """Return whole seconds, which need no copy to be regrouped."""
+    return rate * max(1, _BLOCK_SAMPLES // (rate * channels))
 
 
 def _blocks(sound: soundfile.SoundFile) -> _Decoded:
     # NumPy scales 16-bit samples four times as fast as libsndfile does.
     dtype = "int16" if sound.subtype == "PCM_16" else "float32"
-    while len(samples := sound.read(sound.samplerate, dtype, always_2d=True)):
+    length = _block_length(sound.samplerate, sound.channels)
+    while len(samples := sound.read(length, dtype, always_2d=True)):
         yield sound.samplerate, samples
 
 

@@ -5,10 +5,9 @@ from collections.abc import Generator
 
 import numpy as np
 
+from ...blocks import Block
 from ...errors import AgentError, InputError
-from ...features import RATE
 from ..audio_input import EndOfInput
-from ..convert import Block
 from .recording import Recording
 
 
@@ -22,32 +21,32 @@ class Replay:
         self._blocks = _play(Recording(path, board), loop=loop)
         self._ahead = next(self._blocks)
         self._started: float | None = None
-        self._given = 0
+        self._given_s = 0.0
 
     def read(self) -> Block | None:
         """Return the samples that have come due."""
         self._started = self._started or time.monotonic()
-        due = int((time.monotonic() - self._started) * RATE) - self._given
-        if len(self._ahead.microphones) <= due:
-            self._read_ahead(due)
-        now, self._ahead = _cut(self._ahead, slice(due)), _cut(self._ahead, slice(due, None))
-        self._given += len(now.microphones)
+        due_s = time.monotonic() - self._started - self._given_s
+        self._read_ahead(due_s)
+        due = int(due_s * self._ahead.rate)
+        now, self._ahead = self._ahead.cut(0, due), self._ahead.cut(due, None)
+        self._given_s += now.length_s
         return now
 
     def close(self) -> None:
         """Close the file."""
         self._blocks.close()
 
-    def _read_ahead(self, samples: int) -> None:
+    def _read_ahead(self, length_s: float) -> None:
         try:
-            for block in self._blocks:
-                self._ahead = _join(self._ahead, block)
-                if len(self._ahead.microphones) > samples:
-                    return
+            while self._ahead.length_s <= length_s and (block := next(self._blocks, None)):
+                if block.sample_format == self._ahead.sample_format:
+                    block.samples = np.concatenate([self._ahead.samples, block.samples])
+                self._ahead = block
         except InputError as error:
             # Unlike a microphone, a damaged file does not come back.
             raise AgentError(str(error)) from error
-        if not len(self._ahead.microphones):
+        if not self._ahead.length_s:
             raise EndOfInput
 
 
@@ -55,14 +54,3 @@ def _play(recording: Recording, *, loop: bool) -> Generator[Block]:
     yield from recording
     while loop:
         yield from recording
-
-
-def _cut(block: Block, part: slice) -> Block:
-    return Block(block.microphones[part], None if block.playback is None else block.playback[part], block.channels)
-
-
-def _join(first: Block, second: Block) -> Block:
-    if first.channels != second.channels:
-        return second
-    playback = None if first.playback is None or second.playback is None else np.append(first.playback, second.playback)
-    return Block(np.concatenate([first.microphones, second.microphones]), playback, second.channels)

@@ -7,9 +7,10 @@ import sys
 import time
 from contextlib import suppress
 
+from ...blocks import Block
 from .. import pcm
 from ..audio_input import EndOfInput
-from ..convert import Block, Converter
+from ..block_maker import BlockMaker
 
 # In bytes: Linux's default, and the most that it gives any user. The latter holds 1.8 s of six channels at 48 kHz.
 _DEFAULT_CAPACITY, _WANTED_CAPACITY = 1 << 16, 1 << 20
@@ -34,7 +35,7 @@ class Pipe:
         if sys.platform == "linux":
             with suppress(OSError):
                 self._capacity = fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, _WANTED_CAPACITY)
-        self._converter: Converter | None = None
+        self._maker: BlockMaker | None = None
         self._unread = bytearray()
         self.ended = False
         """Whether the writer has closed the pipe."""
@@ -52,7 +53,7 @@ class Pipe:
     @property
     def longest_wait_s(self) -> float:
         """The time in which two thirds of the pipe fill."""
-        return self.capacity_s * 2 / 3 if self._converter else _FIRST_POLL_S
+        return self.capacity_s * 2 / 3 if self._maker else _FIRST_POLL_S
 
     @property
     def unread_s(self) -> float:
@@ -68,14 +69,14 @@ class Pipe:
         """Read until `max_s` of sound are unread, or until the pipe is empty and the timeout has passed."""
         deadline = time.monotonic() + timeout_s
         while not self.ended:
-            free_bytes = int(max_s * self._bytes_per_s) - len(self._unread) if self._converter else _HEADER_READ_BYTES
+            free_bytes = int(max_s * self._bytes_per_s) - len(self._unread) if self._maker else _HEADER_READ_BYTES
             if free_bytes <= 0 or not select.select([self._descriptor], [], [], max(0, deadline - time.monotonic()))[0]:
                 return
             received = os.read(self._descriptor, min(free_bytes, self._capacity))
             self._unread += received
             self.ended, self.received_at = not received, time.monotonic()
-            self.received_s += len(received) / self._bytes_per_s if self._converter else 0
-            if self._converter is None:
+            self.received_s += len(received) / self._bytes_per_s if self._maker else 0
+            if self._maker is None:
                 self._read_header()
 
     def drop(self, seconds: float) -> None:
@@ -84,9 +85,9 @@ class Pipe:
 
     def take(self) -> Block | None:
         """Return the unread sound. Raises `EndOfInput` once the writer has gone and all has been taken."""
-        if self._converter is None:
+        if self._maker is None:
             self._read_header()
-        if (converter := self._converter) is None:
+        if (maker := self._maker) is None:
             if self.ended:
                 raise EndOfInput
             return None
@@ -100,8 +101,8 @@ class Pipe:
         samples = self._format.decode(self._unread[:whole])
         del self._unread[: end if last else whole]
         if last:
-            self._converter = None
-        return converter.convert(samples, last=last)
+            self._maker = None
+        return maker.make(samples)
 
     @property
     def _bytes_per_s(self) -> int:
@@ -113,5 +114,5 @@ class Pipe:
                 return
             self._format, self.is_wav = header[0], True
             del self._unread[: header[1]]
-        self._converter = Converter(self._format.rate, self._format.channels, self._board)
+        self._maker = BlockMaker(self._format.rate, self._format.channels, self._board)
         self.received_s += self.unread_s

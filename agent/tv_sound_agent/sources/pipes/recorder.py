@@ -3,11 +3,11 @@
 import time
 from collections.abc import Callable
 
+from ...blocks import Block
 from ...errors import InputError
 from ...faults import LastingFault
 from .. import pcm
 from ..audio_input import EndOfInput
-from ..convert import Block
 from .child import Child
 from .pipe import REFILL_S, Pipe
 

@@ -2,11 +2,11 @@
 
 import sys
 
+from ...blocks import Block
 from ...config import Config
 from ...errors import AgentError, InputError
 from .. import pcm
 from ..audio_input import EndOfInput
-from ..convert import Block
 from .pipe import REFILL_S, Pipe
 
 # The most sound in one read. More would take memory, and save little time.

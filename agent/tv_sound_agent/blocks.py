@@ -1,0 +1,151 @@
+"""Sound as an input gives it, and its way to 16 kHz. Most seconds need only a level, so nothing is converted early."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .boards import Layout
+from .features import LEAD_IN, RATE, Floats, Second, dbfs
+
+Samples = NDArray[Any]
+"""(samples, channels), as int16 or as float32 with a full scale of 1."""
+
+_LEVEL_RATE = 1230
+"""A level is measured on about this many samples a second, which is within 0.3 dB. Aliasing does not change it."""
+_QUALITY = "HQ"
+"""soxr's "MQ" is hardly faster, and "LQ" would cut into the bands that the models use."""
+
+
+@dataclass(slots=True)
+class Block:
+    """Any length of sound, with all of its channels."""
+
+    samples: Samples
+    rate: int
+    layout: Layout
+
+    @classmethod
+    def of(cls, microphones: Samples) -> "Block":
+        """Take (samples, microphones) at 16 kHz, widest pair first."""
+        return cls(microphones, RATE, Layout(tuple(range(microphones.shape[1]))))
+
+    @property
+    def length_s(self) -> float:
+        """How long it lasts."""
+        return len(self.samples) / self.rate
+
+    @property
+    def sample_format(self) -> tuple[int, int, int]:
+        """What two blocks must share to be joined."""
+        return self.rate, self.samples.shape[1], self.samples.itemsize
+
+    @property
+    def scale(self) -> float:
+        """The factor that brings the samples to a full scale of 1."""
+        return 2**-15 if self.samples.itemsize == 2 else 1.0
+
+    def cut(self, start: int | None, end: int | None) -> "Block":
+        """Return some of the samples, without a copy."""
+        return Block(self.samples[start:end], self.rate, self.layout)
+
+    def rows(self, channels: Sequence[int], step: int = 1) -> Floats:
+        """Return every `step`th sample of some channels, as (channels, samples)."""
+        samples = self.samples[::step]
+        rows = np.empty((len(channels), len(samples)), np.float32)
+        # One channel at a time is several times as fast as indexing with a list.
+        for row, channel in enumerate(channels):
+            rows[row] = samples[:, channel]
+        rows *= self.scale
+        return rows
+
+    def level_dbfs(self, channel: int) -> float:
+        """Return the RMS level of one channel, without its DC offset."""
+        # An odd step keeps hum and the usual test tones from looking like an offset.
+        heard = self.samples[:: self.rate // _LEVEL_RATE | 1, channel].astype(np.float32)
+        heard -= float(np.add.reduce(heard)) / len(heard)
+        return dbfs(float(heard.dot(heard)) * self.scale**2 / len(heard))
+
+
+@dataclass(slots=True)
+class RawSecond(Block):
+    """Exactly one second."""
+
+    before: Samples | None
+    """The second before it, if there was one."""
+
+    def prepared(self, channels: Sequence[int]) -> Second:
+        """Return some channels as the detectors take them: at 16 kHz, with the lead-in, and free of any DC offset."""
+        lead_in = math.ceil(LEAD_IN * self.rate / RATE)
+        rows = np.empty((len(channels), lead_in + self.rate), np.float32)
+        for row, channel in zip(rows, channels, strict=True):
+            row[lead_in:] = self.samples[:, channel]
+            offset = np.add.reduce(row[lead_in:]) / self.rate
+            row[:lead_in] = offset if self.before is None else self.before[-lead_in:, channel]
+            row -= offset
+        rows *= self.scale
+        if self.rate == RATE:
+            return Second(rows)
+        import soxr
+
+        # On its own, since the last second may have been skipped. The filter's start and end lie under window edges.
+        return Second(soxr.resample(rows.T, self.rate, RATE, _QUALITY).T[:, -(LEAD_IN + RATE) :])
+
+
+class Seconds:
+    """Regroups blocks of any length into whole seconds. The blocks are kept, not copied."""
+
+    def __init__(self) -> None:
+        self.rest: list[Block] = []
+        """What has arrived of the next second."""
+        self._filled = 0
+        self._format = (0, 0, 0)
+        self._before: Samples | None = None
+
+    @property
+    def missing_s(self) -> float:
+        """What the next second still lacks."""
+        return 1 - self._filled / self._format[0] if self._filled else 1.0
+
+    def feed(self, block: Block) -> Iterator[RawSecond]:
+        """Yield the seconds that a block completes."""
+        samples, rate = block.samples, block.rate
+        if block.sample_format != self._format:
+            # Another recording follows. The rest of the last one becomes silence, so that no time is lost.
+            self._filled = int((1 - self.missing_s) * rate)
+            silence = np.zeros((self._filled, samples.shape[1]), samples.dtype)
+            self._format, self._before = block.sample_format, None
+            self.rest = [Block(silence, rate, block.layout)] if self._filled else []
+        start = 0
+        for end in range(rate - self._filled, len(samples) + 1, rate):
+            whole = samples[start:end]
+            if self.rest:
+                whole = np.concatenate([*(each.samples for each in self.rest), whole])
+            second = RawSecond(whole, rate, block.layout, self._before)
+            self.rest, self._filled, self._before, start = [], 0, whole, end
+            yield second
+        if start < len(samples):
+            self.rest.append(block.cut(start, None))
+            self._filled += len(samples) - start
+
+
+class Resampler:
+    """Turns the blocks of one stream into unbroken sound at 16 kHz, which lags by some milliseconds."""
+
+    def __init__(self) -> None:
+        self._format = (0, 0)
+
+    def feed(self, block: Block, channels: Sequence[int], *, last: bool = False) -> Floats:
+        """Return (channels, samples). With `last` nothing is held back."""
+        rows = block.rows(channels)
+        if block.rate == RATE:
+            return rows
+        import soxr
+
+        if self._format != (block.rate, len(channels)):
+            self._format = block.rate, len(channels)
+            self._streams = [soxr.ResampleStream(block.rate, RATE, 1, quality=_QUALITY) for _ in channels]
+        return np.array([each.resample_chunk(row, last) for each, row in zip(self._streams, rows, strict=True)])
