@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .boards import Layout
-from .features import LEAD_IN, RATE, Floats, Second, dbfs
+from .features import LEAD_IN, RATE, Floats, Second, dbfs, mean
 
 Samples = NDArray[Any]
 """(samples, channels), as int16 or as float32 with a full scale of 1."""
@@ -65,9 +65,9 @@ class Block:
     def level_dbfs(self, channel: int) -> float:
         """Return the RMS level of one channel, without its DC offset."""
         # An odd step keeps hum and the usual test tones from looking like an offset.
-        heard = self.samples[:: self.rate // _LEVEL_RATE | 1, channel].astype(np.float32)
-        heard -= float(np.add.reduce(heard)) / len(heard)
-        return dbfs(float(heard.dot(heard)) * self.scale**2 / len(heard))
+        heard = self.samples[:: self.rate // _LEVEL_RATE | 1, channel].astype(float)
+        variance = float(heard.dot(heard)) / len(heard) - float(mean(heard)) ** 2
+        return dbfs(abs(variance) * self.scale**2)
 
 
 @dataclass(slots=True)
@@ -83,7 +83,7 @@ class RawSecond(Block):
         rows = np.empty((len(channels), lead_in + self.rate), np.float32)
         for row, channel in zip(rows, channels, strict=True):
             row[lead_in:] = self.samples[:, channel]
-            offset = np.add.reduce(row[lead_in:]) / self.rate
+            offset = mean(row[lead_in:])
             row[:lead_in] = offset if self.before is None else self.before[-lead_in:, channel]
             row -= offset
         rows *= self.scale

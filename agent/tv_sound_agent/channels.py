@@ -6,7 +6,7 @@ import numpy as np
 
 from .blocks import RawSecond
 from .contract import MicrophoneHealth
-from .features import RATE, Floats
+from .features import RATE, Floats, mean
 
 # Powers are mean squares, with a full scale of 1.
 _SILENT_POWER = 10 ** (-130 / 10)  # Far under one 16-bit step a second, so only digital silence.
@@ -66,7 +66,7 @@ class ChannelSelector:
                 return self.choice
         # Above 16 kHz samples are left out, with no filter: aliasing changes neither levels nor copies.
         heard = second.rows(microphones, max(1, second.rate // RATE))
-        heard -= heard.sum(axis=1, keepdims=True) / heard.shape[1]
+        heard -= mean(heard)[:, None]
         before = self.choice, self._credit.copy()
         rows, health = self._select(heard)
         self.choice = Choice(tuple(microphones[row] for row in rows), health)

@@ -1,7 +1,8 @@
 """One second at 16 kHz -> spectra and log-mel bands. Training uses this same code."""
 
 import math
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,8 +40,8 @@ class Second:
 
     @cached_property
     def powers(self) -> Floats:
-        """(FRAMES, BINS), of the first microphone."""
-        return power(self.spectrum[0])
+        """(microphones, FRAMES, BINS)"""
+        return power(self.spectrum)
 
 
 def dbfs(mean_square: float) -> float:
@@ -58,20 +59,29 @@ def frames(samples: Floats, size: int, hop: int) -> Floats:
 
 def stft(samples: Floats, size: int = FFT_SIZE, hop: int = HOP, fft_size: int = FFT_SIZE) -> Spectrum:
     """Return the spectra of Hann frames of (..., samples), as (..., frames, bins)."""
+    windowed = frames(samples, size, hop).copy()
+    windowed *= _hann(size)
     # With any other norm NumPy leaves single precision, which takes ten times as long.
-    spectrum = np.fft.rfft(frames(samples, size, hop) * _hann(size), fft_size, norm="ortho")
-    return spectrum.astype(np.complex64, copy=False)
+    return np.fft.rfft(windowed, fft_size, norm="ortho").astype(np.complex64, copy=False)
 
 
 def power(spectrum: Spectrum) -> Floats:
     """Return the squared magnitude."""
-    return np.square(np.abs(spectrum))
+    magnitudes: Floats = np.abs(spectrum)
+    magnitudes *= magnitudes
+    return magnitudes
+
+
+def mean(values: NDArray[Any]) -> Any:
+    """Return the mean along the last axis, several times as fast as NumPy's own."""
+    return values.dot(_ones(values.shape[-1], values.dtype)) / values.shape[-1]
 
 
 def band_means(values: Floats, bands: int) -> Floats:
     """Return (frames, bins) as (frames, bands)."""
     width = values.shape[1] // bands
-    return (values.reshape(-1, width) @ np.full(width, 1 / width, np.float32)).reshape(-1, bands)
+    means: Floats = mean(values.reshape(-1, width)).reshape(-1, bands)
+    return means
 
 
 def median(values: Floats) -> Floats:
@@ -97,6 +107,11 @@ def mel_filters(bands: int, low_hz: float, high_hz: float) -> Floats:
     edges, width = np.linspace(np.log1p(low_hz / 700), np.log1p(high_hz / 700), bands + 2, retstep=True)
     filters: Floats = np.maximum(0, 1 - np.abs(mel - edges[1:-1]) / width).astype(np.float32)
     return filters
+
+
+@lru_cache(maxsize=8)
+def _ones(size: int, dtype: np.dtype[Any]) -> NDArray[Any]:
+    return np.ones(size, dtype)
 
 
 @cache

@@ -78,7 +78,7 @@ class SignatureExtractor:
         """Return the next second's signature, or None if it is only faint noise."""
         if is_steady_noise(second):
             return None
-        products = spectra.products(second.spectrum[..., FIRST_BIN : FIRST_BIN + BINS])
+        products = spectra.products(second.spectrum, second.powers, slice(FIRST_BIN, FIRST_BIN + BINS))
         bands = band_means(products[0], BANDS) + TINY
         self._floors.append(spectra.noise_floor(bands))
         least = np.maximum(ABOVE_FLOOR * np.minimum.reduce(self._floors), _UNDER_PEAK * bands.max(axis=0))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .features import Floats, Spectrum, power
+from .features import Floats, Spectrum
 
 FREQUENCY_SCALES = (1.0, 0.9965, 1.0035, 0.993, 1.007)
 """For 2 and 4 degrees Celsius either way. Air that is 2 degrees warmer moves a room's pattern up by 0.35%."""
@@ -11,21 +11,22 @@ ABOVE_FLOOR = 4.0
 """A power ratio. A fan or a fridge keeps its place too, so only what is 6 dB above the steady noise counts."""
 
 
-def products(spectrum: Spectrum) -> Floats:
-    """Return (1, frames, bins) of power for one microphone, and (4, frames, bins) for a pair.
+def products(spectrum: Spectrum, powers: Floats, bins: slice) -> Floats:
+    """Return (1, frames, bins) of power for one microphone, and (4, frames, bins) for a pair, in some bins.
 
     A pair's rows are the sum of its powers, their difference, and the two parts of twice the cross-spectrum. Divided by
     the first, the other three are a point on the unit sphere, the bin's *bearing*.
     """
-    powers = power(spectrum)
     if len(spectrum) == 1:
-        return powers
-    cross = spectrum[0] * spectrum[1].conj()
-    rows = np.empty((4, *cross.shape), np.float32)
-    np.add(powers[0], powers[1], out=rows[0])
-    np.subtract(powers[0], powers[1], out=rows[1])
-    np.multiply(cross.real, 2, out=rows[2])
-    np.multiply(cross.imag, 2, out=rows[3])
+        return powers[..., bins].copy()
+    # Whole rows are cheaper to multiply than parts of them.
+    cross = spectrum[1].conj()
+    cross *= spectrum[0]
+    first, second = powers[..., bins]
+    rows = np.empty((4, *first.shape), np.float32)
+    rows[0], rows[1], rows[2], rows[3] = first, second, cross.real[:, bins], cross.imag[:, bins]
+    rows[:2] = rows[0] + rows[1], rows[0] - rows[1]
+    rows[2:] *= 2
     return rows
 
 

@@ -29,7 +29,7 @@ class Spectrogram:
     def feed(self, block: Block) -> None:
         """Take the next block."""
         for second in self._seconds.feed(block):
-            for frame in second.prepared(block.layout.microphones[:1]).powers:
+            for frame in second.prepared(block.layout.microphones[:1]).powers[0]:
                 if self._frames % self._frames_per_column:
                     self.columns[-1] += frame
                 else:

@@ -16,7 +16,7 @@ OUTPUTS = SPEECH + 1
 
 def band_powers(second: Second) -> Floats:
     """Return (FRAMES, BANDS) of mel power at the first microphone."""
-    return second.powers @ FILTERS
+    return second.powers[0] @ FILTERS
 
 
 def voice_power(bands: Floats) -> Floats:

@@ -5,7 +5,7 @@ They are measured at onsets, where the direct sound is ahead of its echoes.
 
 import numpy as np
 
-from .. import spectra
+from .. import features, spectra
 from ..features import Floats, band_means, stft
 from ..spectra import ABOVE_FLOOR, TINY
 
@@ -22,7 +22,8 @@ _MIN_RISE = 1.5
 
 def products(pair: Floats) -> Floats:
     """Return the `spectra.products` of (2, samples), as (4, frames, BINS)."""
-    rows = spectra.products(stft(pair, FRAME, HOP, FRAME)[..., FIRST_BIN : FIRST_BIN + BINS])
+    spectrum = stft(pair, FRAME, HOP, FRAME)[..., FIRST_BIN : FIRST_BIN + BINS].copy()
+    rows = spectra.products(spectrum, features.power(spectrum), slice(None))
     rows[0] += TINY
     return rows
 

@@ -4,7 +4,8 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import compress
+from itertools import combinations, compress
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -65,7 +66,7 @@ class Stretch:
     @cached_property
     def stillness(self) -> float:
         """The lowest correlation between its thirds. A loudspeaker's is near 1."""
-        return _stillness(self._view)
+        return self._stiller_view[0]
 
     @cached_property
     def persistence(self) -> float:
@@ -74,18 +75,26 @@ class Stretch:
         It is near 1 for a loudspeaker. Someone who sways about one pose can have a high `stillness`, but each of their
         seconds is most like the one before, which makes this low.
         """
-        view = self._view
+        _, between_thirds, view = self._stiller_view
         near = sum(np.vecdot(view[lag:], view[:-lag]).sum() / (len(self) - lag) for lag in (1, 2)) / 2
-        return float(np.mean(_third_products(view)[1]) / max(near, TINY))
+        return float(between_thirds / max(near, TINY))
 
     @cached_property
-    def _view(self) -> Floats:
-        """The ripples of the level or of the pair's differences, whichever are stiller, above the low range.
+    def _stiller_view(self) -> tuple[float, float, Floats]:
+        """Of the level or of the pair's differences: the stillness, the mean product of two thirds, and the ripples.
 
-        All voices are alike in the low range.
+        The low range is left out, since all voices are alike in it.
         """
         upper = self._ripples[..., _LOW_BINS:]
-        return max((upper[:, :1], upper[:, 1:]), key=_stillness)
+        thirds = np.array([part.sum(axis=0) / max(len(part), 1) for part in np.array_split(upper, _PARTS)])
+        views = []
+        for rows in (slice(1), slice(1, None)):
+            flat = thirds[:, rows].reshape(_PARTS, -1)
+            products = flat.dot(flat.T).tolist()
+            pairs = list(combinations(range(_PARTS), 2))
+            stillness = min(products[a][b] / math.sqrt(products[a][a] * products[b][b] + TINY) for a, b in pairs)
+            views.append((stillness, sum(products[a][b] for a, b in pairs) / len(pairs), upper[:, rows]))
+        return max(views, key=itemgetter(0))
 
     def speech(self) -> list[Observation]:
         """Return the seconds that were mostly speech."""
@@ -109,14 +118,3 @@ class Stretch:
                 sums += self.observations[index].bearings
         strength = max(0.0, float(median(held_out)))
         return Place(self._ripples[kept].mean(axis=0), sums, len(kept), strength, taught, float(len(self)))
-
-
-def _third_products(view: Floats) -> tuple[Floats, Floats]:
-    """Return the dot product of each third's mean with itself, and with the next third's."""
-    thirds = np.stack([part.sum(axis=0).ravel() / max(len(part), 1) for part in np.array_split(view, _PARTS)])
-    return np.vecdot(thirds, thirds), np.vecdot(thirds, np.roll(thirds, 1, axis=0))
-
-
-def _stillness(view: Floats) -> float:
-    own, shared = _third_products(view)
-    return float(np.min(shared / np.sqrt(own * np.roll(own, 1) + TINY)))

@@ -25,6 +25,9 @@ _SURELY_LIVE = -7.5
 """Log odds from the default detector, so low that one more second cannot change the verdict."""
 _KNOWN_PLACE = _Skip(seconds=3, unless_db=10.0)
 _NO_SOUND = _Skip(seconds=3, unless_db=3.0)
+_LONG_QUIET = _Skip(seconds=19, unless_db=3.0)
+_LONG_QUIET_AFTER_S = 30
+"""Without any sign of media. By then the default detector has forgotten the last programme."""
 _LIVE_SOUND = _Skip(seconds=1, unless_db=10.0)
 _IN_DOUBT = _Skip(seconds=0, unless_db=0.0)
 _FORGET_AFTER_S = 5
@@ -47,7 +50,7 @@ class Room:
         self.logit = 0.0
         """The log odds of media in the last second."""
         self._heard_dbfs = 0.0
-        self._skipped_s = self._unjudged_s = self._unknown_place_s = 0
+        self._skipped_s = self._unjudged_s = self._unknown_place_s = self._surely_off_s = 0
         self._prior, self._moved = Prior(), False
         self._skip = _IN_DOUBT
         self._counts: deque[int] = deque(maxlen=_STEADY_COUNT_S)
@@ -76,6 +79,7 @@ class Room:
 
     def try_to_skip(self, level_dbfs: float) -> bool:
         """Let the next second pass if the last verdict still holds for it. If not, it has to be given to `hear`."""
+        self._surely_off_s = self._surely_off_s + 1 if self.logit < -_SURE_LOGIT else 0
         if self._skipped_s >= self._skip.seconds or abs(level_dbfs - self._heard_dbfs) >= self._skip.unless_db:
             self._skipped_s, self._heard_dbfs = 0, level_dbfs
             return False
@@ -133,7 +137,7 @@ class Room:
         if not judgement or self._tracker.evidence > 0:
             return _IN_DOUBT
         if not audible and judgement.logit < -_SURE_LOGIT:
-            return _NO_SOUND
+            return _LONG_QUIET if self._surely_off_s > _LONG_QUIET_AFTER_S else _NO_SOUND
         return _LIVE_SOUND if judgement.logit < _SURELY_LIVE else _IN_DOUBT
 
     def _idle_detector(self) -> None:
