@@ -1,5 +1,7 @@
 """One score a second -> a steady on or off, and whether enough has been heard to tell."""
 
+import math
+
 from .contract import Reason, Settings
 
 _CLEARLY_OFF_SCORE = 0.01
@@ -31,6 +33,11 @@ class Decision:
         if self._contrary_s:
             return Reason.TURNING_OFF if self.playing else Reason.TURNING_ON
         return Reason.MEDIA if self.playing else Reason.NO_MEDIA if self.known else Reason.STARTING
+
+    def soonest_change_s(self, settings: Settings) -> int:
+        """Return the fewest seconds that it takes to change `playing` or `known`."""
+        delay_s = math.ceil(settings.off_delay_s if self.playing else settings.on_delay_s) - self._contrary_s
+        return max(1, min(delay_s, _GAP_S - self._no_signal_s)) if self.known else 1
 
     def _note_what_is_known(self, score: float, settings: Settings, *, no_signal: bool) -> None:
         self._no_signal_s = self._no_signal_s + 1 if no_signal else 0

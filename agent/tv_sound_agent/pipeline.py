@@ -23,6 +23,16 @@ class Pipeline:
         """The channels that were used in the last second: two, one or none."""
         self._room, self._seconds, self._selector, self._decision = room, Seconds(), ChannelSelector(), Decision()
 
+    @property
+    def next_second_s(self) -> float:
+        """How much more sound completes the next second."""
+        return self._seconds.missing_s
+
+    @property
+    def soonest_change_s(self) -> int:
+        """How many more seconds have to be completed before the sensor can change, whatever is heard."""
+        return self._decision.soonest_change_s(self.settings)
+
     def feed(self, block: Block) -> list[State]:
         """Take the next block."""
         return [self._judge(second) for second in self._seconds.feed(block)]

@@ -21,7 +21,7 @@ def agent(monkeypatch):
         sent.clear()
         for second in range(seconds):
             now[0] += 1
-            publisher.update(State(playing, second % 2, microphone=microphone, known=known))
+            publisher.update([State(playing, second % 2, microphone=microphone, known=known)])
         return sent
 
     return SimpleNamespace(hear=hear, publisher=publisher)

@@ -5,19 +5,20 @@ import math
 import os
 from collections.abc import Mapping, Sequence
 from functools import cache
-from importlib import resources
 from pathlib import Path
 from threading import Lock
 from typing import Any
 
 import numpy as np
 
+import tv_sound_models
+
 from ..errors import ModelError
 from ..features import FFT_SIZE, HOP, RATE, Floats
 
 MANIFEST_VERSION = 1
 FRONT_END = {"rate": RATE, "fft_size": FFT_SIZE, "hop": HOP}
-BUNDLE = Path(str(resources.files("tv_sound_models")))
+BUNDLE = Path(tv_sound_models.__file__).parent
 LOADING = Lock()
 """Held around each cached loader, so that two threads cannot both load one file."""
 _STANDARD_ERROR = 2

@@ -10,7 +10,6 @@ from .. import __version__, contract
 from ..contract import Action, Answer, Command, Info, Settings, SettingsChange, State
 from ..detectors.models import DEFAULT, installed
 from ..errors import InputError, ModelError
-from ..features import RATE
 from ..person.requests import VoiceRequests
 from ..pipeline import Pipeline
 from ..room.learning import Learning
@@ -29,12 +28,15 @@ _IDLE_POLL_S = 0.5
 
 
 class DetectionLoop:
-    """Makes one state for each second that passes, with or without sound. Sleeps in between, until an event arrives."""
+    """Makes one state for each second that passes, with or without sound. An event ends its sleep early."""
 
-    def __init__(self, name: str, audio: AudioInput, state_dir: StateDir, publisher: Publisher) -> None:
+    def __init__(
+        self, name: str, audio: AudioInput, state_dir: StateDir, publisher: Publisher, *, watched: bool
+    ) -> None:
+        """With `watched`, each state is made as soon as its second ends."""
+        self._watched = watched
         self._audio, self._state_dir, self._publisher = audio, state_dir, publisher
         self._input_log = InputLog(audio.label)
-        self._samples_into_second = 0
         self._sound_is_arriving = False
         self._states_made_until: float | None = None
         self._name, self._models = name, installed()
@@ -63,8 +65,7 @@ class DetectionLoop:
         while event is not Signal.STOP:
             # Sound comes first, so that a command meets the state of this very moment.
             states = self._read_states()
-            for state in states:
-                self._publisher.update(state)
+            self._publisher.update(states)
             if isinstance(event, Command):
                 self._carry_out(event)
             elif event is Signal.INVALID_COMMAND:
@@ -89,8 +90,11 @@ class DetectionLoop:
     def _wait_s(self) -> float:
         if self._requests:
             return min(contract.FOLLOW_INTERVAL_S, self._audio.longest_wait_s)
-        second_due_s = 1 - self._samples_into_second / RATE + _DELIVERY_S
-        return min(second_due_s if self._sound_is_arriving else _IDLE_POLL_S, self._audio.longest_wait_s)
+        if not self._sound_is_arriving:
+            return min(_IDLE_POLL_S, self._audio.longest_wait_s)
+        # Waking costs more than a second's work, so seconds that cannot change the sensor are left to pile up.
+        seconds = 1 if self._watched else min(self._pipeline.soonest_change_s, self._publisher.next_state_s)
+        return min(self._pipeline.next_second_s + seconds - 1 + _DELIVERY_S, self._audio.longest_wait_s)
 
     def _read_states(self) -> list[State]:
         """Feed the sound that has arrived, and return the states of the seconds that it completes."""
@@ -103,9 +107,9 @@ class DetectionLoop:
             return self._states_without_sound()
         if block is None:
             return []
-        self._sound_is_arriving = True
-        self._states_made_until = time.monotonic()
-        self._samples_into_second = (self._samples_into_second + len(block.samples)) % RATE
+        now = time.monotonic()
+        self._sound_is_arriving = now - (self._states_made_until or now) < block.length_s + _IDLE_POLL_S
+        self._states_made_until = now
         states = self._pipeline.feed(block)
         if len(pair := self._pipeline.pair) == 2 and set(pair) <= set(block.layout.microphones):
             self._requests.feed(block, pair)
@@ -120,7 +124,7 @@ class DetectionLoop:
         now = time.monotonic()
         since = now - 1 if self._states_made_until is None else self._states_made_until
         seconds = int(now - since)
-        self._states_made_until, self._samples_into_second = since + seconds, 0
+        self._states_made_until = since + seconds
         return [self._pipeline.miss() for _ in range(seconds)]
 
     def _carry_out(self, command: Command) -> None:

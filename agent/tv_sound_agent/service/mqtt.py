@@ -28,7 +28,7 @@ from ..faults import LastingFault
 from .events import Event, EventQueue, Signal
 
 _LOGGER = logging.getLogger(__name__)
-# A frozen link is noticed after two of these, which leaves time to reconnect within 15 s.
+# A frozen link is noticed after two or two and a half of these, which leaves time to reconnect within 15 s.
 KEEPALIVE_S = 5
 RECONNECT_DELAYS_S = (1, 4)
 # A message that has waited this long for the broker may no longer be true, since states come once a second.
@@ -57,6 +57,10 @@ class _PingingClient(Client):
 
     def ping(self) -> None:
         self._send_simple_command(PINGREQ)
+
+    def loop_forever(self, timeout: float = KEEPALIVE_S / 2, retry_first_connection: bool = False) -> MQTTErrorCode:
+        """Wake only as often as the keep-alive needs, where paho does each second. Traffic ends the wait at once."""
+        return super().loop_forever(timeout, retry_first_connection)
 
     def _handle_pingresp(self) -> MQTTErrorCode:
         if self.on_ping_response:

@@ -1,7 +1,8 @@
 """Decides what is published, and when."""
 
+import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from .. import contract
@@ -26,6 +27,7 @@ class Publisher:
         self._identity_path = identity_path
         self._retained: dict[Topic, contract.Message] = {}
         self._state: State | None = None
+        self._sent: State | None = None
         self._online = self._status_is_wrong = False
         self._sent_at = self._live_until = self._clash_until = 0.0
         self._silent_s = _SILENT_FAULT_S
@@ -43,25 +45,22 @@ class Publisher:
         if message != self._retained.get(_TOPICS[type(message)]):
             self.send(message)
 
-    def update(self, state: State) -> None:
-        """Take the state of the second that has just ended."""
+    @property
+    def next_state_s(self) -> int:
+        """In how many seconds a state is to be sent even if nothing changes."""
         now = time.monotonic()
-        if not (clashing := now < self._clash_until):
-            self._clash.clear()
-        self._silent_s = self._silent_s + 1 if state.microphone is MicrophoneHealth.SILENT else 0
-        if state.microphone is MicrophoneHealth.MISSING:
-            self._silent_s = _SILENT_FAULT_S
-        online = self._silent_s < _SILENT_FAULT_S and not clashing
-        before, self._state = self._state, state
-        if before is None or online != self._online or self._status_is_wrong:
-            self._online = online
-            self._send_status_and_state()
-        elif (
-            (state.playing, state.known) != (before.playing, before.known)
-            or now < self._live_until
-            or now - self._sent_at >= _HEARTBEAT_DUE_S
-        ):
-            self._send_state(state)
+        if now < self._live_until or self._status_is_wrong or not self._online:
+            return 1
+        return max(1, math.ceil(self._sent_at + _HEARTBEAT_DUE_S - now))
+
+    def update(self, states: Sequence[State]) -> None:
+        """Take the states of the seconds that have ended since the last call."""
+        for state in states:
+            self._update(state)
+        now = time.monotonic()
+        due = now < self._live_until or now - self._sent_at >= _HEARTBEAT_DUE_S
+        if states and due and states[-1] is not self._sent:
+            self._send_state(states[-1])
 
     def handle(self, signal: Signal) -> None:
         """React to what the MQTT client has noticed."""
@@ -89,6 +88,21 @@ class Publisher:
         """Start or stop sending every second's state."""
         self._live_until = time.monotonic() + contract.LIVE_S if live else 0.0
 
+    def _update(self, state: State) -> None:
+        now = time.monotonic()
+        if not (clashing := now < self._clash_until):
+            self._clash.clear()
+        self._silent_s = self._silent_s + 1 if state.microphone is MicrophoneHealth.SILENT else 0
+        if state.microphone is MicrophoneHealth.MISSING:
+            self._silent_s = _SILENT_FAULT_S
+        online = self._silent_s < _SILENT_FAULT_S and not clashing
+        before, self._state = self._state, state
+        if before is None or online != self._online or self._status_is_wrong:
+            self._online = online
+            self._send_status_and_state()
+        elif (state.playing, state.known) != (before.playing, before.known):
+            self._send_state(state)
+
     def _send_status_and_state(self) -> None:
         if self._state is None:
             return
@@ -100,5 +114,5 @@ class Publisher:
             self._publish(Topic.STATUS, contract.OFFLINE)
 
     def _send_state(self, state: State) -> None:
-        self._sent_at = time.monotonic()
+        self._sent, self._sent_at = state, time.monotonic()
         self._publish(Topic.STATE, state)

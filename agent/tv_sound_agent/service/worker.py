@@ -1,6 +1,7 @@
 """The thread of one microphone."""
 
 import logging
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -51,7 +52,9 @@ class Worker:
                 self._is_connected = lambda: client.connected
             publisher = Publisher(client.publish if client else lambda *_: None, state_dir.identity_path)
             with _LOADING:
-                loop = DetectionLoop(config.name, audio, state_dir, publisher)
+                loop = DetectionLoop(
+                    config.name, audio, state_dir, publisher, watched=sys.stdout.isatty() or not client
+                )
             if client:
                 client.start()
                 stack.callback(client.close)

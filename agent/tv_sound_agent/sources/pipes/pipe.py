@@ -18,8 +18,10 @@ _DEFAULT_CAPACITY, _WANTED_CAPACITY = 1 << 16, 1 << 20
 _HEADER_READ_BYTES = 1024
 # A recorder that has just been started writes within a few of these.
 _FIRST_POLL_S = 0.25
-# With up to 1.5 s of polling, an unplugged microphone is unavailable within 5 s.
+# With the detection loop's polling, an unplugged microphone is unavailable within 5 s.
 _STALL_S = 2.5
+# Less sound than time has passed shows when it stopped, unless the agent itself was held up and the pipe ran full.
+_LONGEST_SHORTFALL_S = 2.0
 # Time for PortAudio or a sound server to open a device on a busy Raspberry Pi.
 _FIRST_SOUND_S = 10
 # Time for a writer that was waiting on a full pipe to write again.
@@ -42,8 +44,8 @@ class Pipe:
         self.is_wav = False
         self.received_s = 0.0
         """All the sound that has been read."""
-        self.received_at = time.monotonic()
-        """When the last bytes were read, or the pipe was opened."""
+        self.polled_at = self.received_at = time.monotonic()
+        """When `receive` last ended, and about when the last sound had arrived. At first, when the pipe was opened."""
 
     @property
     def capacity_s(self) -> float:
@@ -62,22 +64,17 @@ class Pipe:
 
     @property
     def stalled(self) -> bool:
-        """Whether nothing has been read for longer than a working recorder pauses, or needs to start."""
+        """Whether nothing has arrived for longer than a working recorder pauses, or needs to start."""
         return time.monotonic() - self.received_at > (_STALL_S if self.received_s else _FIRST_SOUND_S)
 
     def receive(self, max_s: float, timeout_s: float = 0.0) -> None:
         """Read until `max_s` of sound are unread, or until the pipe is empty and the timeout has passed."""
-        deadline = time.monotonic() + timeout_s
-        while not self.ended:
-            free_bytes = int(max_s * self._bytes_per_s) - len(self._unread) if self._maker else _HEADER_READ_BYTES
-            if free_bytes <= 0 or not select.select([self._descriptor], [], [], max(0, deadline - time.monotonic()))[0]:
-                return
-            received = os.read(self._descriptor, min(free_bytes, self._capacity))
-            self._unread += received
-            self.ended, self.received_at = not received, time.monotonic()
-            self.received_s += len(received) / self._bytes_per_s if self._maker else 0
-            if self._maker is None:
-                self._read_header()
+        before_s = self.received_s
+        self._read(max_s, time.monotonic() + timeout_s)
+        now = time.monotonic()
+        if new_s := self.received_s - before_s:
+            self.received_at = min(now, max(self.polled_at + new_s, now - _LONGEST_SHORTFALL_S))
+        self.polled_at = now
 
     def drop(self, seconds: float) -> None:
         """Drop the oldest unread sound."""
@@ -107,6 +104,18 @@ class Pipe:
     @property
     def _bytes_per_s(self) -> int:
         return self._format.rate * self._format.frame_bytes
+
+    def _read(self, max_s: float, deadline: float) -> None:
+        while not self.ended:
+            free_bytes = int(max_s * self._bytes_per_s) - len(self._unread) if self._maker else _HEADER_READ_BYTES
+            if free_bytes <= 0 or not select.select([self._descriptor], [], [], max(0, deadline - time.monotonic()))[0]:
+                return
+            received = os.read(self._descriptor, min(free_bytes, self._capacity))
+            self._unread += received
+            self.ended = not received
+            self.received_s += len(received) / self._bytes_per_s if self._maker else 0
+            if self._maker is None:
+                self._read_header()
 
     def _read_header(self) -> None:
         if self._unread.startswith(pcm.WAV_MAGIC[: len(self._unread)]):

@@ -11,8 +11,8 @@ from ..audio_input import EndOfInput
 from .child import Child
 from .pipe import REFILL_S, Pipe
 
-# Older sound says too little about the present to be worth catching up on.
-BACKLOG_S = 5
+# The agent reads at least every 3 s. Much older sound says too little about the present to be worth catching up on.
+BACKLOG_S = 7
 # The most that is read in one go. A recorder can hold seconds of sound beyond what its pipe does.
 _MAX_READ_S = 30
 _RETRY_S = 2.0

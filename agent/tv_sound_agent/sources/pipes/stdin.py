@@ -9,8 +9,8 @@ from .. import pcm
 from ..audio_input import EndOfInput
 from .pipe import REFILL_S, Pipe
 
-# The most sound in one read. More would take memory, and save little time.
-_BLOCK_S = 2.0
+# The most sound in one read: more than arrives while the agent sleeps. Still more would only take memory.
+_BLOCK_S = 4.0
 # A writer that gives this much within `REFILL_S` is faster than real time.
 _AHEAD_S = 0.25
 _WAV_ADVICE = "If its recorder stopped at WAV's limit of 2 GiB, have it write raw samples, as `arecord -t raw` does."

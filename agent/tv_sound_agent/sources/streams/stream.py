@@ -86,10 +86,10 @@ class StreamRecorder(Recorder):
 
     def _receive(self) -> None:
         pipe, now = self.pipe, time.monotonic()
-        before_s = pipe.received_s
+        before_s, polled_at = pipe.received_s, pipe.polled_at
         pipe.receive(min(_PACE * (now - self._started_at) - before_s, _BLOCK_S))
         if new_s := pipe.received_s - before_s:
-            self._next_burst_at = max(self._next_burst_at or now, now + min(new_s, _LONGEST_BURST_S))
+            self._next_burst_at = max(self._next_burst_at or now, polled_at + min(new_s, _LONGEST_BURST_S))
         elif now - pipe.received_at > _RECONNECT_AFTER_S:
             raise InputError("no sound arrives")
         elif self._next_burst_at and now > self._next_burst_at + _STALL_S and not pipe.ended:
