@@ -36,6 +36,9 @@ _FULL_SHARE = 0.8
 """A place that has not been nudged often reaches this share of its strength, even in the gaps of talk."""
 _FULL_EVERY_S = 10
 """If it has not reached that for this long, the networks run again."""
+_HOLD_FACTOR, _HOLD_S = {1: 1.0, 4: 0.65}, 20
+"""The threshold is this much lower for so long after it has, so that talk over the TV does not turn the sensor off.
+No person reaches the full share, so none can keep this up. With one microphone, chance would."""
 _FULL_ACTIVITY = 0.4
 """A second with less activity says less against a place."""
 _NOISE_ACTIVITY = 0.21
@@ -54,7 +57,7 @@ class PlaceTracker:
         """The log odds that a known place is playing."""
         self.heard: Place | None = None
         """The place that the last second clearly came from."""
-        self._since_full_s = _FULL_EVERY_S
+        self._since_full_s = _HOLD_S
         self.in_background = False
         """Whether the recent sound clearly came from a place that the user marked as not the TV."""
 
@@ -107,7 +110,8 @@ class PlaceTracker:
             return
         index = int(matches[:count].argmax())
         place, score = self._places[index], float(matches[index])
-        excess = score - max(least, _MATCH_SHARE * place.strength)
+        held = self.evidence > 0 and self._since_full_s < _HOLD_S
+        excess = score - max(least, _MATCH_SHARE * place.strength) * (_HOLD_FACTOR[self._rows] if held else 1)
         max_fall = _MAX_FALL * min(1, signature.activity / _FULL_ACTIVITY)
         max_rise = _MAX_RISE * (signature.activity > _NOISE_ACTIVITY)
         self.evidence += min(max(_EVIDENCE_PER_SCORE * excess, -max_fall), max_rise)
