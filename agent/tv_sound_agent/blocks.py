@@ -133,19 +133,22 @@ class Seconds:
 
 
 class Resampler:
-    """Turns the blocks of one stream into unbroken sound at 16 kHz, which lags by some milliseconds."""
+    """Turns two channels of one stream into unbroken sound at 16 kHz, which lags by some milliseconds."""
 
     def __init__(self) -> None:
-        self._format = (0, 0)
+        self._rate, self._stream = RATE, None
 
-    def feed(self, block: Block, channels: Sequence[int], *, last: bool = False) -> Floats:
-        """Return (channels, samples). With `last` nothing is held back."""
-        rows = block.rows(channels)
-        if block.rate == RATE:
-            return rows
-        import soxr
+    def feed(self, block: Block, pair: Sequence[int]) -> Floats:
+        """Return (2, samples)."""
+        if block.rate != self._rate:
+            import soxr
 
-        if self._format != (block.rate, len(channels)):
-            self._format = block.rate, len(channels)
-            self._streams = [soxr.ResampleStream(block.rate, RATE, 1, quality=_QUALITY) for _ in channels]
-        return np.array([each.resample_chunk(row, last) for each, row in zip(self._streams, rows, strict=True)])
+            self._rate, self._stream = block.rate, soxr.ResampleStream(block.rate, RATE, 2, quality=_QUALITY)
+        return self._resampled(block.rows(pair), last=False)
+
+    def flush(self) -> Floats:
+        """Return what is still held back at the end of the stream."""
+        return self._resampled(np.zeros((2, 0), np.float32), last=True)
+
+    def _resampled(self, rows: Floats, *, last: bool) -> Floats:
+        return rows if self._stream is None else self._stream.resample_chunk(rows.T.copy(), last).T

@@ -84,12 +84,6 @@ def band_means(values: Floats, bands: int) -> Floats:
     return means
 
 
-def median(values: Floats) -> Floats:
-    """Return the upper median along the first axis. NumPy's own would import 1.5 MB for masked arrays."""
-    middle: Floats = np.sort(values, axis=0)[len(values) // 2]
-    return middle
-
-
 def without_trend(size: int, degree: int) -> Floats:
     """Return the matrix that takes the best-fitting polynomial out of `size` values."""
     # By Gram-Schmidt, since a call to LAPACK would cost the listening process 2 MB.

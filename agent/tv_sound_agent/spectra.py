@@ -19,13 +19,12 @@ def products(spectrum: Spectrum, powers: Floats, bins: slice) -> Floats:
     """
     if len(spectrum) == 1:
         return powers[..., bins].copy()
-    # Whole rows are cheaper to multiply than parts of them.
     cross = spectrum[1].conj()
     cross *= spectrum[0]
-    first, second = powers[..., bins]
-    rows = np.empty((4, *first.shape), np.float32)
-    rows[0], rows[1], rows[2], rows[3] = first, second, cross.real[:, bins], cross.imag[:, bins]
-    rows[:2] = rows[0] + rows[1], rows[0] - rows[1]
+    rows = np.empty((4, *cross[:, bins].shape), np.float32)
+    rows[:2], rows[2], rows[3] = powers[0, :, bins], cross.real[:, bins], cross.imag[:, bins]
+    rows[0] += powers[1, :, bins]
+    rows[1] -= powers[1, :, bins]
     rows[2:] *= 2
     return rows
 

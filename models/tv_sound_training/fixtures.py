@@ -101,7 +101,8 @@ def music(rng: Generator, size: int) -> Floats:
         harmonics = np.arange(1, 7000 // pitch_hz)[:, None]
         decay = np.exp(-time * (2 + harmonics / 2) * RATE / (beats * beat) / 2)
         tone = (np.sin(2 * np.pi * pitch_hz * harmonics * time) * decay / harmonics).sum(axis=0)
-        dsp.add(track, dsp.faded(tone, 0.005) * dsp.gain(level_db) * rng.uniform(0.4, 1, (2, 1)), start)
+        note = dsp.faded(tone, 0.005) * dsp.gain(level_db) * rng.uniform(0.4, 1, (2, 1))
+        dsp.add(track, note.astype(np.float32), start)
 
     chords = cycle([(0, 3, 7), (-4, 0, 3), (3, 7, 10), (-2, 2, 5)])
     for bar, chord in zip(range(0, size, 8 * beat), chords, strict=False):

@@ -178,7 +178,7 @@ def test_bad_files_are_named_and_the_others_are_done(tmp_path):
     (tmp_path / "notes.wav").write_text("Not sound at all.\n" * 100)
     soundfile.write(tmp_path / "header.wav", CLEAN[:0], RATE)
     soundfile.write(tmp_path / "slow.wav", CLEAN[::4], 4000)
-    soundfile.write(tmp_path / "nan.wav", np.append(CLEAN[:, 0], np.nan), RATE, "FLOAT")
+    soundfile.write(tmp_path / "nan.wav", np.append(CLEAN[:, 0], np.float32("nan")), RATE, "FLOAT")
     soundfile.write(tmp_path / "scale.wav", CLEAN * 32768, RATE, "FLOAT")
     causes = {
         "empty.wav": "empty",

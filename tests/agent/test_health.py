@@ -32,7 +32,7 @@ def test_doctor_fails_unless_the_agent_runs_and_reaches_the_broker(start_agent, 
         return "\n".join(found)
 
     assert faults() == ""
-    assert watcher.all("status") == ["online"], "the probe leaves no will"
+    assert set(watcher.all("status")) == {"online"}, "the probe leaves no will"
     broker.stop()
     assert "is listening, and cannot reach the broker" in faults()
     broker.start()

@@ -1,5 +1,6 @@
 """`detect`: files through the same pipeline as a microphone."""
 
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
@@ -52,7 +53,8 @@ def detect(
             if spectrogram:
                 spectrogram.feed(block)
         timeline.seconds, timeline.channels = recording.seconds, recording.channels
-        print(timeline.as_json() if as_json else timeline.as_text(), flush=True)
+        sys.stdout.writelines(timeline.as_json() if as_json else [timeline.as_text()])
+        print(flush=True)
         if spectrogram:
             pictures.append((timeline, spectrogram))
 

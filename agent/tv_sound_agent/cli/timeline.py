@@ -2,6 +2,7 @@
 
 import json
 from array import array
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import timedelta
 from itertools import pairwise
@@ -36,13 +37,14 @@ class Timeline:
         spans = zip(self._switches[::2], [*self._switches[1::2], self.seconds], strict=False)
         return [(start, end) for start, end in spans if start < end]
 
-    def as_json(self) -> str:
-        """Return one line for scripts."""
+    def as_json(self) -> Iterator[str]:
+        """Yield one line for scripts, in pieces: as a whole, the scores of ten hours would take megabytes."""
         facts = {"file": self.file, "seconds": self.seconds, "channels": self.channels}
         before, _, after = json.dumps(facts | {"scores": None, "playing": self.playing}).rpartition("null")
-        # A few at a time: as Python objects, the scores of ten hours would take megabytes.
-        pieces = (self.scores[start : start + _SCORES_AT_ONCE] for start in range(0, len(self.scores), _SCORES_AT_ONCE))
-        return f"{before}[{', '.join(json.dumps(piece.tolist())[1:-1] for piece in pieces)}]{after}"
+        yield f"{before}["
+        for start in range(0, len(self.scores), _SCORES_AT_ONCE):
+            yield ", " * bool(start) + json.dumps(self.scores[start : start + _SCORES_AT_ONCE].tolist())[1:-1]
+        yield f"]{after}"
 
     def as_text(self) -> str:
         """Return a few lines for people."""

@@ -16,7 +16,8 @@ OUTPUTS = SPEECH + 1
 
 def band_powers(second: Second) -> Floats:
     """Return (FRAMES, BANDS) of mel power at the first microphone."""
-    return second.powers[0] @ FILTERS
+    bands: Floats = second.powers[0] @ FILTERS
+    return bands
 
 
 def voice_power(bands: Floats) -> Floats:

@@ -21,12 +21,15 @@ URL = (
 )
 SHA256 = "10c95ea3eb9a7bb4cb8bddf6feb023250381008177ac162ce169694d05c317de"
 SIZE_BYTES = 4_126_810
-PATCH, EMBEDDING, LOGITS = 27, 115, 118
-"""Indices of tensors. The file's own output rounds most Television scores to zero, so the logits are read."""
+PATCH, EMBEDDING = 27, 115
+"""Indices of tensors."""
 TELEVISION_AND_RADIO = slice(518, 520)
-_FIRST_OPERATOR, _LAST_OPERATOR = 13, 44
-_INPUTS_AT, _OUTPUTS_FIELD_AT, _OPERATORS_FIELD_AT = 3_839_124, 3_836_216, 3_836_212
-"""Byte offsets in the file."""
+_CLASSES, _EMBEDDING_SIZE = 521, 1024
+_FIRST_OPERATOR, _LAST_OPERATOR = 13, 43
+_INPUT_AT, _OUTPUT_AT, _OPERATORS_FIELD_AT, _WEIGHTS_AT, _BIASES_AT = 3_839_128, 3_839_120, 3_836_212, 3652, 1556
+"""Byte offsets in the file. The weights and biases are those of the last layer."""
+_BIAS_SCALE, _LOGIT_STEP = 0.00061049, 0.34717748
+"""Of that layer's quantisation."""
 _WINDOW = 15_600
 _LEVEL_DBFS = -28.0
 """YAMNet's answers vary with level, and a microphone's gain says nothing about the room."""
@@ -81,8 +84,7 @@ def _download(url: str, path: Path) -> str | None:
     return None
 
 
-def _cut(path: Path) -> bytes:
-    """Return the graph from its log-mel patch to the embedding and logits. Its spectrogram is slower than NumPy's."""
+def _read(path: Path) -> bytearray:
     try:
         with path.open("rb") as file:
             content = bytearray(file.read(SIZE_BYTES + 1))
@@ -90,11 +92,17 @@ def _cut(path: Path) -> bytes:
         raise ModelError(f"{VARIABLE}: cannot read {path}: {error.strerror}. {HOW_TO_GET}") from error
     if not _is_genuine(content):
         raise ModelError(f"{VARIABLE}: {path} is not the expected YAMNet file. {HOW_TO_GET}")
+    return content
+
+
+def _cut(content: bytearray) -> bytes:
+    """Return the graph from its log-mel patch to the embedding.
+
+    Its spectrogram is slower than NumPy's, and only two of its classes are needed.
+    """
     # The checksum fixes every offset in the FlatBuffer. A vector is its length, then its items.
-    struct.pack_into("<i", content, _INPUTS_AT + 4, PATCH)
-    content += bytes(-len(content) % 4)
-    struct.pack_into("<I", content, _OUTPUTS_FIELD_AT, len(content) - _OUTPUTS_FIELD_AT)
-    content += struct.pack("<Iii", 2, EMBEDDING, LOGITS)
+    struct.pack_into("<i", content, _INPUT_AT, PATCH)
+    struct.pack_into("<i", content, _OUTPUT_AT, EMBEDDING)
     (distance,) = struct.unpack_from("<I", content, _OPERATORS_FIELD_AT)
     distance += 4 * _FIRST_OPERATOR
     struct.pack_into("<I", content, _OPERATORS_FIELD_AT, distance)
@@ -110,8 +118,16 @@ def patch(second: Second) -> Floats:
 
 
 @cache
-def _load(path: Path) -> Graph:
-    return Graph(_cut(path))
+def _load(path: Path) -> tuple[Graph, Floats, Floats]:
+    """Return the cut graph, and the integer weights and biases of Television and Radio."""
+    content = _cut(_read(path))
+    weights = np.frombuffer(content, np.int8, _CLASSES * _EMBEDDING_SIZE, _WEIGHTS_AT).reshape(_CLASSES, -1)
+    biases = np.frombuffer(content, "<i4", _CLASSES, _BIASES_AT)
+    return (
+        Graph(content),
+        weights[TELEVISION_AND_RADIO].astype(np.float32),
+        biases[TELEVISION_AND_RADIO].astype(np.float32),
+    )
 
 
 class YamnetOutput(NamedTuple):
@@ -120,7 +136,7 @@ class YamnetOutput(NamedTuple):
     embedding: Floats
     """(1024,)"""
     tv_logits: Floats
-    """(2,), of Television and Radio."""
+    """(2,), of Television and Radio. The file's own output would round most of their scores to zero."""
 
 
 class Yamnet:
@@ -128,14 +144,12 @@ class Yamnet:
 
     def __init__(self, path: Path) -> None:
         with LOADING:
-            self._graph = _load(path)
-        self._quantisations = [tensor["quantization"] for tensor in self._graph.interpreter.get_output_details()]
+            self._graph, self._weights, self._biases = _load(path)
+        self._scale, self._zero = self._graph.interpreter.get_output_details()[0]["quantization"]
 
     def run(self, second: Second) -> YamnetOutput:
         """Return the outputs for one second."""
-        tensors = self._graph.run({PATCH: patch(second)[None]}, (EMBEDDING, LOGITS))
-        embedding, logits = (
-            (tensor.ravel().astype(np.float32) - zero) * scale
-            for tensor, (scale, zero) in zip(tensors, self._quantisations, strict=True)
-        )
-        return YamnetOutput(embedding, logits[TELEVISION_AND_RADIO])
+        (embedding,) = self._graph.run({PATCH: patch(second)[None]}, [EMBEDDING])
+        steps = embedding.ravel().astype(np.float32) - self._zero
+        logits = np.rint((self._weights.dot(steps) + self._biases) * (_BIAS_SCALE / _LOGIT_STEP)) * _LOGIT_STEP
+        return YamnetOutput(steps * self._scale, logits)

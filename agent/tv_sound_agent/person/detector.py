@@ -18,6 +18,8 @@ WAKE_WORD_S = 2.5
 """How far back a wake word may have begun: it lasts up to a second, and ended up to 1.5 s ago."""
 LATE_WAKE_WORD_S = 5.2
 """The same when a long wake sound or a slow network makes the request 4 s late."""
+_PIECE_S = 6 * STEP_S
+"""The most sound to work on at once. Each second of it takes about 3 MB."""
 
 # Log odds, chosen on simulated validation homes and on the real array.
 _STARTS = -0.2
@@ -67,13 +69,15 @@ class PersonDetector:
         """The time since the last span ended, or since the start if there is none."""
         return max(0.0, self.judged_s - (self.spans[-1].end_s if self.spans else 0))
 
-    def feed(self, block: Block, pair: Sequence[int], *, last: bool = False) -> None:
+    def feed(self, block: Block, pair: Sequence[int]) -> None:
         """Take the next block, and the two channels to use."""
-        for cues in self._cues.feed(self._resampler.feed(block, pair, last=last)):
-            person, tv = self._network.run(cues=cues).tolist()
-            self._steps += 1
-            if self.judged_s:
-                self._judge(person, tv)
+        size = round(_PIECE_S * block.rate)
+        for start in range(0, len(block.samples), size):
+            self._run(self._resampler.feed(block.cut(start, start + size), pair))
+
+    def finish(self) -> None:
+        """Note the end of the stream."""
+        self._run(self._resampler.flush())
 
     def end_own_sound(self) -> None:
         """Discard the speech heard so far, and up to its next gap: it was the satellite's own reply."""
@@ -89,6 +93,13 @@ class PersonDetector:
         """Tell who said a word that has just ended. A person who spoke a little earlier leaves it in doubt."""
         lately, earlier = (self.origin(self._steps * STEP_S - span_s) for span_s in (WAKE_WORD_S, LATE_WAKE_WORD_S))
         return lately if lately is earlier else WakeOrigin.UNKNOWN
+
+    def _run(self, pair: Floats) -> None:
+        for cues in self._cues.feed(pair):
+            person, tv = self._network.run(cues=cues).tolist()
+            self._steps += 1
+            if self.judged_s:
+                self._judge(person, tv)
 
     def _judge(self, person: float, tv: float) -> None:
         now_s = self.judged_s

@@ -25,8 +25,7 @@ def attribute(
             detector.feed(block, pair)
     if not detector:
         return WakeOrigin.UNKNOWN, []
-    if has_pair:
-        detector.feed(block.cut(0, 0), pair, last=True)
+    detector.finish()
     spans = [(round(span.start_s, 2), round(min(span.end_s, length_s), 2)) for span in detector.spans]
     return detector.who_said_wake_word() if has_pair else WakeOrigin.UNKNOWN, spans
 

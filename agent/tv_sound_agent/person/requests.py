@@ -5,8 +5,6 @@ from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-
 from ..blocks import Block
 from ..contract import FOLLOW_S, MAX_FOLLOWED, Answer, WakeOrigin
 from ..features import Floats
@@ -110,12 +108,16 @@ class VoiceRequests:
         if not summaries or self._recent_s < LATE_WAKE_WORD_S:
             return None
         detector = PersonDetector(summaries, self._weights)
-        newest = self._recent[-1]
-        samples = np.concatenate([block.samples for block in self._recent])[-round(_HELD_S * newest.rate) :]
-        sound = Block(samples, newest.rate, newest.layout)
-        reply_end = max(0, len(samples) - round(self._since_own_sound_s * sound.rate))
-        if reply_end:
-            detector.feed(sound.cut(0, reply_end), self._pair)
+        since_reply_s = min(self._since_own_sound_s, _HELD_S)
+        if since_reply_s < min(self._recent_s, _HELD_S):
+            self._replay(detector, _HELD_S, since_reply_s)
             detector.end_own_sound()
-        detector.feed(sound.cut(reply_end, None), self._pair)
+        self._replay(detector, since_reply_s, 0)
         return detector
+
+    def _replay(self, detector: PersonDetector, from_age_s: float, to_age_s: float) -> None:
+        age_s = self._recent_s
+        for block in self._recent:
+            start, end = (max(0, round((age_s - each) * block.rate)) for each in (from_age_s, to_age_s))
+            detector.feed(block.cut(start, end), self._pair)
+            age_s -= block.length_s

@@ -22,7 +22,8 @@ _MIN_RISE = 1.5
 
 def products(pair: Floats) -> Floats:
     """Return the `spectra.products` of (2, samples), as (4, frames, BINS)."""
-    spectrum = stft(pair, FRAME, HOP, FRAME)[..., FIRST_BIN : FIRST_BIN + BINS].copy()
+    # One channel at a time takes half the memory.
+    spectrum = np.array([stft(row, FRAME, HOP, FRAME)[:, FIRST_BIN : FIRST_BIN + BINS].copy() for row in pair])
     rows = spectra.products(spectrum, features.power(spectrum), slice(None))
     rows[0] += TINY
     return rows
@@ -48,7 +49,8 @@ def summary(pair: Floats) -> Floats:
     rows = products(pair)
     weights, power = onsets(rows[0]), rows[0, EARLIER_FRAMES:]
     weights *= above_floor(power, spectra.noise_floor(band_means(rows[0], BANDS))) / power
-    sums: Floats = np.einsum("rfb,fb->rb", rows[:, EARLIER_FRAMES:], weights)
+    rows[:, EARLIER_FRAMES:] *= weights
+    sums: Floats = rows[:, EARLIER_FRAMES:].sum(axis=1)
     return sums
 
 

@@ -84,6 +84,7 @@ class Room:
             self._skipped_s, self._heard_dbfs = 0, level_dbfs
             return False
         self._skipped_s += 1
+        self._tracker.skip()
         if self._tracker.sure:
             self._idle_detector()
         elif self._skip is _LIVE_SOUND:

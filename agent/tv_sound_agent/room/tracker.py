@@ -37,7 +37,7 @@ _FULL_SHARE = 0.8
 _FULL_EVERY_S = 10
 """If it has not reached that for this long, the networks run again."""
 _HOLD_FACTOR, _HOLD_S = {1: 1.0, 4: 0.65}, 20
-"""The threshold is this much lower for so long after it has, so that talk over the TV does not turn the sensor off.
+"""The factor on the threshold, and for how long after a full share, so that talk over the TV leaves the sensor on.
 No person reaches the full share, so none can keep this up. With one microphone, chance would."""
 _FULL_ACTIVITY = 0.4
 """A second with less activity says less against a place."""
@@ -57,7 +57,7 @@ class PlaceTracker:
         """The log odds that a known place is playing."""
         self.heard: Place | None = None
         """The place that the last second clearly came from."""
-        self._since_full_s = _HOLD_S
+        self._since_full_s, self._held_for_s = _FULL_EVERY_S, 0
         self.in_background = False
         """Whether the recent sound clearly came from a place that the user marked as not the TV."""
 
@@ -69,12 +69,17 @@ class PlaceTracker:
     def step(self, profile: Profile, signature: Signature | None) -> None:
         """Take the next second."""
         self.evidence *= _MEMORY
+        self._held_for_s -= 1
         self.heard = None
         if signature:
             if profile is not self._profile or len(signature.ripple) != self._rows:
                 self._prepare(profile, len(signature.ripple))
             if self._patterns.size:
                 self._weigh(signature)
+
+    def skip(self) -> None:
+        """Let a second pass in which the evidence stays as it is."""
+        self._held_for_s -= 1
 
     def combine(self, logit: float, prior: float = 0.0) -> float:
         """Return the log odds of media, given a detector's and the prior that holds where the place is unknown."""
@@ -110,7 +115,7 @@ class PlaceTracker:
             return
         index = int(matches[:count].argmax())
         place, score = self._places[index], float(matches[index])
-        held = self.evidence > 0 and self._since_full_s < _HOLD_S
+        held = self.evidence > 0 and self._held_for_s > 0
         excess = score - max(least, _MATCH_SHARE * place.strength) * (_HOLD_FACTOR[self._rows] if held else 1)
         max_fall = _MAX_FALL * min(1, signature.activity / _FULL_ACTIVITY)
         max_rise = _MAX_RISE * (signature.activity > _NOISE_ACTIVITY)
@@ -118,7 +123,9 @@ class PlaceTracker:
         self.evidence = min(max(self.evidence, _MIN_EVIDENCE), _MAX_EVIDENCE)
         if excess > 0 and self.evidence > _CLEAR:
             self.heard = place
-        self._since_full_s = 0 if score > _FULL_SHARE * place.strength else self._since_full_s + 1
+        self._since_full_s += 1
+        if score > _FULL_SHARE * place.strength:
+            self._since_full_s, self._held_for_s = 0, _HOLD_S
 
 
 def _patterns(ripple: Floats) -> Floats:

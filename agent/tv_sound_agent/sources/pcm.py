@@ -30,7 +30,7 @@ class Format:
         """The size of one sample of every channel."""
         return self.channels * self.sample_bytes
 
-    def decode(self, frames: bytes | bytearray) -> Samples:
+    def decode(self, frames: bytes | memoryview) -> Samples:
         """Return the samples in a whole number of frames."""
         subtype = SUBTYPES[self.encoding, self.sample_bytes]
         if subtype == "PCM_16":

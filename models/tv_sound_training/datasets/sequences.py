@@ -35,7 +35,7 @@ def join(rng: Generator, episodes: Arrays) -> Arrays:
         steady = playing[row, 0] == playing[row, -1] == playing[row, EPISODE_S // 2]
         # A TV never changes its place while it plays.
         others = np.flatnonzero((pair == pair[row]) & ~(playing[:, 0] & playing[row, -1]))
-        rows.append([row, row if steady and rng.random() < _GOES_ON else rng.choice(others)])
+        rows.append([row, row if steady and rng.random() < _GOES_ON else int(rng.choice(others))])
     return {"rows": np.array(rows), "stillness": np.stack([_stillness(episodes, each) for each in rows])}
 
 

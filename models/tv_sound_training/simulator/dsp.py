@@ -54,7 +54,7 @@ def at_level(sound: Floats, level_db: float) -> Floats:
     if not len(levels) or levels.max() < -130:
         return sound
     active = levels[levels > np.percentile(levels[levels > -130], 97) - 20]
-    return sound * gain(level_db - 10 * np.log10(np.mean(10 ** (active / 10))))
+    return sound * gain(float(level_db - 10 * np.log10(np.mean(10 ** (active / 10)))))
 
 
 def with_gains(sound: Floats, step_gains_db: Curve) -> Floats:

@@ -74,7 +74,7 @@ class Person:
         for knot, pose in zip(knots, poses, strict=True):
             near = np.arange(max(0, int(knot - apart)), min(len(phrase), int(knot + apart)))
             share = (1 - np.abs(near - knot) / apart).astype(np.float32)
-            dsp.add(heard, dsp.convolve(phrase[near] * share, pose), near[0])
+            dsp.add(heard, dsp.convolve(phrase[near] * share, pose), int(near[0]))
         for _ in range(rng.poisson(len(phrase) / RATE) if self.breath else 0):
             puff = dsp.noise(rng, dsp.low_pass(rng.uniform(40, 150), 2), len(heard), int(rng.uniform(600, 2500)))
             dsp.add(heard, dsp.faded(puff, 0.03) * self.breath, int(rng.integers(len(phrase))))

@@ -34,7 +34,8 @@ class Processing:
         if band in ("bass cut", "telephone"):
             curve += dsp.high_pass(rng.uniform(150 if band == "bass cut" else 250, 380), rng.uniform(2, 6))
         if band in ("telephone", "8 kHz"):
-            curve += dsp.low_pass(rng.uniform(3200, 3800), rng.choice([2, 4, 8, 30] if band == "telephone" else [30]))
+            orders = [2, 4, 8, 30] if band == "telephone" else [30]
+            curve += dsp.low_pass(rng.uniform(3200, 3800), int(rng.choice(orders)))
         suppression_db = rng.uniform(8, 25) * (rng.random() < 0.35)
         ratio = rng.uniform(2, 9) if rng.random() < (0.8 if band == "full" else 0.3) else 1
         # A short release is a compressor, and a long one is gain control.

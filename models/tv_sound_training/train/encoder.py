@@ -75,5 +75,5 @@ def _examples(bands: Floats, media: Any, audible: Floats) -> fitting.Batch:
 def _batches(rng: Generator, data: Arrays) -> Iterator[fitting.Batch]:
     augmenter, media = Augmenter(rng, data), np.arange(_BATCH) % 2 == 0
     while True:
-        bands, audible = zip(*(augmenter.draw(media=label) for label in media), strict=True)
+        bands, audible = zip(*(augmenter.draw(media=bool(label)) for label in media), strict=True)
         yield _examples(np.stack(bands), media, np.stack(audible))

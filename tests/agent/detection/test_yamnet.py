@@ -95,6 +95,6 @@ def test_the_cut_graph_agrees_with_the_whole_one(yamnet_path):
     assert np.allclose(yamnet.patch(second), whole.get_tensor(27)[0], atol=0.01)
     embedding, tv_logits = yamnet.Yamnet(yamnet_path).run(second)
     assert np.corrcoef(embedding, whole.get_tensor(yamnet.EMBEDDING).ravel())[0, 1] > 0.98
-    scale, zero = whole.get_tensor_details()[yamnet.LOGITS]["quantization"]
-    logits = (whole.get_tensor(yamnet.LOGITS).ravel().astype(float) - zero) * scale
+    scale, zero = whole.get_tensor_details()[118]["quantization"]
+    logits = (whole.get_tensor(118).ravel().astype(float) - zero) * scale
     assert tv_logits == pytest.approx(logits[518:520], abs=0.7)

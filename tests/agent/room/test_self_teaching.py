@@ -26,6 +26,8 @@ from tv_sound_agent.room.operating_point import OperatingPoint
 from tv_sound_agent.room.profile import MAX_PLACES, Profile
 
 DAY_S = 86_400
+ALIKE = 1.17
+"""A drift at which the match with the TV is about 0.4 of its own."""
 
 
 @pytest.mark.parametrize("microphones", [1, 2])
@@ -110,6 +112,24 @@ def test_the_sensor_holds_through_talk_and_lets_go_after_the_end(home):
     assert all(home.play(seconds(sound(TV, 1) + sound(SOFA)), DOUBTFUL, 60))
     assert all(home.play(heard(SOFA), PERSON, 5) + home.play(heard(TV), PERSON, 5))
     assert not any(home.play(heard(SOFA), DOUBTFUL)[14:])
+
+
+def test_a_source_that_is_a_little_like_the_tv_holds_the_sensor_briefly_and_never_turns_it_on(home):
+    alike = heard(TV, 1, towards=ALIKE)
+    assert home.turns_on(TV)
+    playing = home.play(alike, PERSON, 120)
+    assert all(playing[:20])
+    assert not any(playing[35:])
+    assert home.turns_on(TV)
+    assert not home.turns_on(TV, towards=ALIKE)
+
+
+@pytest.mark.parametrize("quiet_s", range(200, 220, 3))
+def test_long_quiet_is_hardly_judged_and_the_tv_is_still_heard_at_once(home, quiet_s):
+    room_tone, home.judged_s = seconds(sound(KITCHEN, take=-1) / 20), 0
+    assert not any(home.play(room_tone, PERSON, quiet_s)[15:])
+    assert home.judged_s < 35
+    assert home.play(heard(TV, 1), PERSON, 5)[-1]
 
 
 def test_steady_noise_from_a_known_place_is_not_the_tv(home):

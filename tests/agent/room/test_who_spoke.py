@@ -1,7 +1,11 @@
 """Who spoke, on the generated recordings of a living room."""
 
+import tracemalloc
+from dataclasses import replace
+
 import numpy as np
 import pytest
+import soxr
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -155,6 +159,18 @@ def test_too_little_sound_lost_sound_and_an_unlearned_room_give_doubt(profile):
     followed.interrupt()
     followed.feed(Block.of(tv.T), PAIR)
     assert [answer.source for answer in followed.answers()] == ["unknown"] * 3
+
+
+@pytest.mark.parametrize("rate", [RATE, 48_000])
+def test_a_request_takes_little_memory_at_any_rate(profile, rate):
+    followed, known = requests.VoiceRequests(BUNDLE), profile_file.load(profile).bearings
+    followed.feed(replace(Block.of(soxr.resample(wake("person"), RATE, rate)), rate=rate), PAIR)
+    assert followed.who_spoke(known) is WakeOrigin.PERSON
+    tracemalloc.start()
+    followed.who_spoke(known)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 1.5e6
 
 
 def test_requests_are_bounded_in_number_and_in_time(monkeypatch):

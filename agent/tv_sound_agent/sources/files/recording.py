@@ -23,7 +23,7 @@ _MP3_LENGTH = re.compile(rb"(?:Xing|Info)\0\0\0[\x03\x07\x0b\x0f].{4}(.{4})", re
 # An ID3v1 tag has 128 bytes, and a frame of MP3 up to 1,441.
 _MP3_SLACK_BYTES = 2048
 # Of all channels together, in one read. More would take memory, and be no faster.
-_BLOCK_SAMPLES = 1 << 18
+_BLOCK_SAMPLES = 160_000
 _TRUNCATED = "it is truncated or damaged"
 
 _Decoded = Iterator[tuple[int, Samples]]

@@ -95,8 +95,8 @@ class Pipe:
         last = self.ended or next_header is not None
         if not whole and not last:
             return None
-        samples = self._format.decode(self._unread[:whole])
-        del self._unread[: end if last else whole]
+        taken, self._unread = self._unread, self._unread[end if last else whole :]
+        samples = self._format.decode(memoryview(taken)[:whole])
         if last:
             self._maker = None
         return maker.make(samples)
