@@ -1,8 +1,7 @@
 # The agent, for amd64 and aarch64. Debian, because LiteRT needs glibc.
-ARG BASE=debian:bookworm-slim
+ARG BASE=python:3.14-slim-trixie
 
 FROM ${BASE} AS build
-RUN apt-get update && apt-get install --yes --no-install-recommends ca-certificates python3-venv
 COPY . /source
 RUN python3 -m venv --without-pip /opt/agent && python3 -m venv /opt/pip \
     && /opt/pip/bin/pip --python /opt/agent/bin/python install --no-cache-dir /source
@@ -12,7 +11,7 @@ LABEL org.opencontainers.image.title="TV Sound Detector" \
     org.opencontainers.image.source="https://github.com/OWNER/tv-sound-detector" \
     org.opencontainers.image.licenses="Apache-2.0 AND CC-BY-SA-4.0"
 # A new volume takes the mode of /data. It is open to all, since the user must be the one who owns the sound server.
-RUN apt-get update && apt-get install --yes --no-install-recommends ca-certificates ffmpeg pulseaudio-utils python3 \
+RUN apt-get update && apt-get install --yes --no-install-recommends ffmpeg pulseaudio-utils \
     && rm -rf /var/lib/apt/lists/* \
     && install --directory --mode=1777 /data
 COPY --from=build /opt/agent /opt/agent

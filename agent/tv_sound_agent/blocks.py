@@ -29,7 +29,7 @@ class Block:
     layout: Layout
 
     @classmethod
-    def of(cls, microphones: Samples) -> "Block":
+    def of(cls, microphones: Samples) -> Block:
         """Take (samples, microphones) at 16 kHz, widest pair first."""
         return cls(microphones, RATE, Layout(tuple(range(microphones.shape[1]))))
 
@@ -48,7 +48,7 @@ class Block:
         """The factor that brings the samples to a full scale of 1."""
         return 2**-15 if self.samples.itemsize == 2 else 1.0
 
-    def cut(self, start: int | None, end: int | None) -> "Block":
+    def cut(self, start: int | None, end: int | None) -> Block:
         """Return some of the samples, without a copy."""
         return Block(self.samples[start:end], self.rate, self.layout)
 

@@ -58,7 +58,7 @@ class Config:
     in_table: bool = False
     """Whether these are the options of one of those tables."""
 
-    def each_microphone(self) -> list["Config"]:
+    def each_microphone(self) -> list[Config]:
         """Return the options of each microphone.
 
         The keys above the tables are one more microphone if they have an `input`, and otherwise the tables' defaults.
@@ -140,7 +140,7 @@ def parse(key: str, value: object, origin: str, folder: Path = Path()) -> Any:
     allowed, convert = _KEYS[key]
     try:
         result = convert(value)
-    except (ValueError, KeyError, RuntimeError):
+    except ValueError, KeyError, RuntimeError:
         raise ConfigError(f"{origin} must be {allowed}") from None
     return folder.absolute() / result if isinstance(result, Path) else result
 

@@ -2,7 +2,7 @@
 
 The two halves upgrade separately: every message carries a version, and readers ignore fields and values
 that they do not know.
-Standard library and Python 3.11 only, because the agent ships this same file.
+Standard library only, because the agent ships this same file.
 """
 
 import json
@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from dataclasses import MISSING, asdict, dataclass, fields, replace
 from enum import StrEnum
 from types import NoneType, UnionType
-from typing import Any, TypeVar, get_args, get_origin
+from typing import Any, get_args, get_origin
 
 VERSION = 1
 """Increased only when an older reader would misunderstand a message."""
@@ -208,7 +208,7 @@ class Settings:
                 f"off_threshold ({self.off_threshold:g}) must not be above on_threshold ({self.on_threshold:g})"
             )
 
-    def changed(self, change: "SettingsChange") -> "Settings":
+    def changed(self, change: SettingsChange) -> Settings:
         """Return these settings with a change applied. One threshold moves the other along when it passes it."""
         values = _without_none(asdict(change).items())
         if change.on_threshold is not None:
@@ -274,7 +274,6 @@ class Answer:
 
 
 Message = Info | State | Settings | SettingsChange | RoomStatus | Command | Answer
-_MessageT = TypeVar("_MessageT", bound=Message)
 
 
 def agent_id_of(topic: str) -> str:
@@ -291,7 +290,7 @@ def encode(message: Message) -> str:
     return json.dumps({"version": VERSION, **present}, separators=(",", ":"), allow_nan=False)
 
 
-def decode(kind: type[_MessageT], payload: bytes | bytearray | str) -> _MessageT:
+def decode[MessageT: Message](kind: type[MessageT], payload: bytes | bytearray | str) -> MessageT:
     """Return the message in a payload, or raise `ContractError`, whose text never quotes the payload."""
     if len(payload) > MAX_PAYLOAD_BYTES:
         raise ContractError(f"the message is longer than {MAX_PAYLOAD_BYTES} bytes")
@@ -302,7 +301,7 @@ def decode(kind: type[_MessageT], payload: bytes | bytearray | str) -> _MessageT
     if isinstance(data, dict) and (version := _convert("version", int, data.get("version", VERSION))) != VERSION:
         name = data.get("name")
         raise VersionError(version, name[:MAX_TEXT_LENGTH] if isinstance(name, str) and name.isprintable() else None)
-    message: _MessageT = _convert("the message", kind, data)
+    message: MessageT = _convert("the message", kind, data)
     return message
 
 

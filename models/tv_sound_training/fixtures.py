@@ -71,7 +71,7 @@ class Cast:
     voices: Sequence[PiperVoice]
 
     @classmethod
-    def download(cls) -> "Cast":
+    def download(cls) -> Cast:
         """Load the voices from Hugging Face."""
         files = ([hf_hub_download("rhasspy/piper-voices", f"{v}.onnx{end}") for end in ("", ".json")] for v in VOICES)
         return cls([PiperVoice.load(model, config) for model, config in files])

@@ -34,7 +34,7 @@ def baseline(*arguments: str | Path) -> Command:
     return [sys.executable, Path(__file__).with_name("baseline.py"), yamnet.locate(), *arguments]
 
 
-def start(command: Command, **streams: Any) -> "subprocess.Popen[bytes]":
+def start(command: Command, **streams: Any) -> subprocess.Popen[bytes]:
     """Start a command with no spare threads spinning in NumPy, as the agent starts itself."""
     return subprocess.Popen(command, stderr=subprocess.DEVNULL, env=os.environ | ONE_THREAD, **streams)
 
@@ -71,6 +71,6 @@ def per_file_s(command: Command, files: Sequence[Path]) -> list[float]:
     return [after - before for before, after in pairwise(marks)]
 
 
-def _check(process: "subprocess.Popen[bytes]") -> None:
+def _check(process: subprocess.Popen[bytes]) -> None:
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, process.args)

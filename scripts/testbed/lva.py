@@ -40,5 +40,5 @@ class LinuxVoiceAssistant(Process):
         """Return what it has saved, such as its wake words and their thresholds."""
         try:
             return dict(json.loads(self._preferences.read_bytes()))
-        except (FileNotFoundError, json.JSONDecodeError):  # It writes the file in place.
+        except FileNotFoundError, json.JSONDecodeError:  # It writes the file in place.
             return {}

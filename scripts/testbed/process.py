@@ -6,16 +6,15 @@ import subprocess
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Self
 
 from . import LOOPBACK
 
-_T = TypeVar("_T")
 _POLL_S = 0.1
 _STOP_S = 30
 
 
-def wait_for(what: str, find: Callable[[], _T | None], timeout_s: float = 60) -> _T:
+def wait_for[T](what: str, find: Callable[[], T | None], timeout_s: float = 60) -> T:
     """Return the first true result of `find`."""
     deadline = time.monotonic() + timeout_s
     while not (found := find()):

@@ -1,6 +1,7 @@
 """`scripts/install`, and wheels for the Raspberry Pi."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -37,7 +38,7 @@ def test_a_32_bit_system_is_told_why_not(install, fake_program, tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.timeout(600)
-def test_install_upgrade_and_uninstall(install, tmp_path):
+def test_install_upgrade_and_uninstall(install, fake_program, tmp_path):
     program, unit = tmp_path / ".local/bin/tv-sound-agent", config.config_home() / "systemd/user" / UNIT
     result = install("--no-alsa")
     assert "Next, run" in result.stdout, result.stderr
@@ -45,6 +46,10 @@ def test_install_upgrade_and_uninstall(install, tmp_path):
     for path in (unit, config.default_path()):
         write_atomically(path, b"")
     assert f"Upgraded to {__version__}" in install("--upgrade", "--no-alsa").stdout
+    uv = shutil.which("uv")
+    fake_program("uv", f'[ "$3" = --quiet ] && [ "$2" = install ] && exit 1; exec {uv} "$@"')
+    assert install("--no-alsa").returncode == 1
+    assert __version__ in subprocess.check_output([program, "--version"], text=True), "a failed upgrade breaks nothing"
     assert install("--uninstall").returncode == 0
     assert (tmp_path / "calls").read_text().splitlines() == [
         f"git -C {ROOT} pull --ff-only",
@@ -58,8 +63,8 @@ def test_install_upgrade_and_uninstall(install, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("python", ["3.11", "3.13"])
-def test_every_dependency_has_a_wheel_for_a_64_bit_raspberry_pi(python):
+def test_every_dependency_has_a_wheel_for_a_64_bit_raspberry_pi():
+    python = (ROOT / ".python-version").read_text().strip()
     # Raspberry Pi OS 12 has glibc 2.36.
     target = ["--python-version", python, "--python-platform", "aarch64-manylinux_2_36", "--only-binary", ":all:"]
     resolved = subprocess.check_output(["uv", "pip", "compile", "-q", *target, ROOT / "pyproject.toml"], text=True)

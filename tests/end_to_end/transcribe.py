@@ -1,5 +1,5 @@
 # /// script
-# requires-python = ">=3.11"
+# requires-python = ">=3.14"
 # dependencies = ["jiwer==4.0.0", "soundfile==0.14.0", "torch==2.16.0", "transformers==5.27.1"]
 # ///
 """Prints Whisper tiny's word error rate on each folder of recordings. Beside each WAV file is its true text."""

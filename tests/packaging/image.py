@@ -10,7 +10,7 @@ import psutil
 import yaml
 
 from testbed.process import Process
-from tests.packaging.commands import run
+from tests.packaging.commands import PYTHON, make_debian, run
 
 
 class Images:
@@ -22,13 +22,14 @@ class Images:
         self.buildah = ["env", "BUILDAH_ISOLATION=chroot", "buildah", *storage]
 
     def make_base(self, name):
-        """Make what debian:bookworm-slim is, trusting the same authorities as this machine."""
+        """Make a stand-in for the Python image, which trusts the same authorities as this machine."""
         authorities = "/usr/local/share/ca-certificates"
         hooks = [f'mkdir -p "$1{authorities}"', f"sync-in {authorities} {authorities}"]
+        hooks += ['chroot "$1" update-ca-certificates', f'ln -s /usr/bin/{PYTHON} "$1/usr/local/bin/python3"']
         archive = self._folder / "base.tar"
         slim = ["force-unsafe-io", *(f"path-exclude=/usr/share/{each}/*" for each in ("doc", "locale", "man"))]
         options = [*(f"--customize-hook={hook}" for hook in hooks), *(f"--dpkgopt={each}" for each in slim)]
-        run("mmdebstrap", "--quiet", "--variant=apt", *options, "bookworm", archive)
+        make_debian(archive, "--variant=apt", f"--include=ca-certificates,{PYTHON}-venv", *options)
         container = run(*self.buildah, "from", "scratch").strip()
         run(*self.buildah, "add", "--quiet", container, archive, "/")
         run(*self.buildah, "commit", "--quiet", "--rm", container, name)

@@ -11,7 +11,7 @@ import soundfile
 import soxr
 
 from testbed import RECORDINGS
-from tests.packaging.commands import run, write_pins
+from tests.packaging.commands import PYTHON, PYTHON_VERSION, make_debian, run, write_pins
 from tv_sound_agent.contract import MODELS
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(1200)]
@@ -33,20 +33,20 @@ PARTS = {"talk": 4, "tv": 6}
 
 @pytest.fixture(scope="module")
 def arm_python(wheel, tmp_path_factory):
-    """The command of Debian 12's Python for aarch64, with the wheel installed."""
+    """The command of Debian's Python for aarch64, with the wheel installed."""
     if not (shutil.which("qemu-aarch64-static") and shutil.which("mmdebstrap")):
         pytest.skip("needs qemu-user-static and mmdebstrap")
     folder = tmp_path_factory.mktemp("arm")
     root = folder / "root"
-    debian = ["--variant=extract", "--architectures=arm64", "--include=python3.11,libstdc++6"]
-    run("mmdebstrap", "--quiet", *debian, "bookworm", root)
+    make_debian(root, "--variant=extract", "--architectures=arm64", f"--include={PYTHON},libstdc++6")
+    (root / "lib").symlink_to("usr/lib")
     (root / "proc").mkdir(exist_ok=True)
     (root / "proc/cpuinfo").write_text(CORTEX_A53)
-    target = ["--python-version", "3.11", "--python-platform", "aarch64-manylinux_2_36"]
+    target = ["--python-version", PYTHON_VERSION, "--python-platform", "aarch64-manylinux_2_36"]
     packages = ["--target", root / "usr/lib/python3/dist-packages", "--constraints", write_pins(folder)]
     run("uv", "pip", "install", "--quiet", "--python", sys.executable, *target, *packages, wheel)
     emulator = ["qemu-aarch64-static", "-cpu", "cortex-a53", "-L", root]
-    return ["env", "-u", "PYTHONDONTWRITEBYTECODE", *emulator, root / "usr/bin/python3.11", "-I"]
+    return ["env", "-u", "PYTHONDONTWRITEBYTECODE", *emulator, root / "usr/bin" / PYTHON, "-I"]
 
 
 @pytest.fixture(scope="module")

@@ -15,7 +15,7 @@ def devices() -> None:
         print(describe(device))
 
 
-def available() -> list["Device"]:
+def available() -> list[Device]:
     """Return the inputs, microphones before the monitors of outputs, or raise `InputError` if there are none."""
     from ..sources.devices import microphones
 
@@ -24,7 +24,7 @@ def available() -> list["Device"]:
     return sorted(found, key=lambda device: (not device.default, device.monitor))
 
 
-def describe(device: "Device") -> str:
+def describe(device: Device) -> str:
     """Return a device's name, and on a second line what it is."""
     facts = [
         device.description,

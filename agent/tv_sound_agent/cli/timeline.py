@@ -19,7 +19,7 @@ class Timeline:
     file: str
     seconds: float = 0.0
     channels: int = 0
-    scores: "array[float]" = field(default_factory=lambda: array("d"))
+    scores: array[float] = field(default_factory=lambda: array("d"))
     faults: dict[MicrophoneHealth, int] = field(default_factory=dict)
     _switches: list[float] = field(default_factory=list)
 

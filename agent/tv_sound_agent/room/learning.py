@@ -48,7 +48,7 @@ class Learning:
         self._now_s = self._aged_at_s = self._linked_on_until_s = self._own_sound_until_s = 0
 
     @classmethod
-    def stored_at(cls, path: Path) -> "Learning":
+    def stored_at(cls, path: Path) -> Learning:
         """Go on from the agent's own file, which may be missing or damaged."""
         profile, damaged = Profile(), False
         try:

@@ -110,7 +110,7 @@ class Stretch:
         """Return the seconds that were mostly speech."""
         return [each for each in self.observations if each.judgement and each.judgement.speech > 0.5]
 
-    def clearest(self, place: Place) -> "Stretch":
+    def clearest(self, place: Place) -> Stretch:
         """Return the half of the seconds that fit a known place best, in which least else is heard."""
         scores = _scores(self.observations, place.ripple)
         least = _median(scores)

@@ -19,7 +19,7 @@ class OperatingPoint:
     other: float = 0.0
     other_s: int = 0
 
-    def with_second(self, logit: float, *, tv: bool) -> "OperatingPoint":
+    def with_second(self, logit: float, *, tv: bool) -> OperatingPoint:
         """Take the model's log odds for a second whose class is known."""
         if tv:
             seconds = min(self.tv_s + 1, _MEMORY_S)

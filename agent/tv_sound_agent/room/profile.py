@@ -78,7 +78,7 @@ class Profile:
         """Tell whether the user marked this place as not the TV."""
         return any(similarity(background, ripple) > SAME_PLACE for background in self.backgrounds)
 
-    def with_place(self, new: Place) -> "Profile":
+    def with_place(self, new: Place) -> Profile:
         """Add a place, or update the known one that it matches. If full, drop the least used self-taught place."""
         known = self.place_of(new.ripple)
         places = [place for place in self.places if place is not known]
@@ -90,7 +90,7 @@ class Profile:
         backgrounds = self._other_backgrounds(new.ripple) if new.taught else self.backgrounds
         return replace(self, places=(*places, new), backgrounds=backgrounds)
 
-    def with_background(self, ripple: Floats) -> "Profile":
+    def with_background(self, ripple: Floats) -> Profile:
         """Mark a place as not the TV, and remove the loudspeaker that was known there."""
         known = self.place_of(ripple)
         return replace(
@@ -99,7 +99,7 @@ class Profile:
             backgrounds=(*self._other_backgrounds(ripple), ripple)[-MAX_BACKGROUNDS:],
         )
 
-    def aged(self, seconds: int, played_s: Mapping[Place, int]) -> "Profile":
+    def aged(self, seconds: int, played_s: Mapping[Place, int]) -> Profile:
         """Let time pass, in which some places played. One that is no longer heard is dropped."""
         left = 0.5 ** (seconds / _HALF_LIFE_S)
         places = (replace(place, use_s=left * place.use_s + played_s.get(place, 0)) for place in self.places)

@@ -39,6 +39,8 @@ _FULL_EVERY_S = 10
 _HOLD_FACTOR, _HOLD_S = {1: 1.0, 4: 0.65}, 20
 """The factor on the threshold, and for how long after a full share, so that talk over the TV leaves the sensor on.
 No person reaches the full share, so none can keep this up. With one microphone, chance would."""
+_HOLD_ABOVE = 3.0
+"""What is left of the evidence when silence has turned the sensor off. The lower threshold never turns it on again."""
 _FULL_ACTIVITY = 0.4
 """A second with less activity says less against a place."""
 _NOISE_ACTIVITY = 0.21
@@ -115,7 +117,7 @@ class PlaceTracker:
             return
         index = int(matches[:count].argmax())
         place, score = self._places[index], float(matches[index])
-        held = self.evidence > 0 and self._held_for_s > 0
+        held = self.evidence > _HOLD_ABOVE and self._held_for_s > 0
         excess = score - max(least, _MATCH_SHARE * place.strength) * (_HOLD_FACTOR[self._rows] if held else 1)
         max_fall = _MAX_FALL * min(1, signature.activity / _FULL_ACTIVITY)
         max_rise = _MAX_RISE * (signature.activity > _NOISE_ACTIVITY)

@@ -65,5 +65,5 @@ def _read(folder: Path) -> _Owner | None:
     try:
         stored = json.loads((folder / _FILE).read_bytes())
         return _Owner(stored["name"], stored["input_digest"], stored["in_table"])
-    except (OSError, ValueError, LookupError, TypeError):
+    except OSError, ValueError, LookupError, TypeError:
         return None

@@ -52,7 +52,7 @@ def ask(state_dir: Path) -> list[Health] | None:
             connection.connect(_address(state_dir))
             with connection.makefile() as answer:
                 return [Health(**each) for each in json.load(answer)]
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
 
 

@@ -37,7 +37,7 @@ class StateDir:
             if contract.AGENT_ID.fullmatch(stored["id"]):
                 return str(stored["id"])
             raise ValueError("the id has other characters than letters, digits, - and _")
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             pass
         except (OSError, ValueError, LookupError, TypeError) as error:
             _LOGGER.warning("%s cannot be used (%s); the agent takes a new identity", self.identity_path, error)
@@ -54,7 +54,7 @@ class StateDir:
         """Return the stored settings, or the defaults."""
         try:
             return contract.decode(Settings, self._settings_path.read_bytes())
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             return Settings()
         except (OSError, ContractError) as error:
             _LOGGER.warning("%s cannot be used (%s); using the default settings", self._settings_path, error)

@@ -39,7 +39,7 @@ class HomeRecorder:
     """A loop of (microphones, samples), in units of full scale."""
 
     @classmethod
-    def of(cls, rng: Generator, sounds: Sounds, home: Home) -> "HomeRecorder":
+    def of(cls, rng: Generator, sounds: Sounds, home: Home) -> HomeRecorder:
         """Give half the homes a fan."""
         fan = household.fan(rng, home.room, 11 * RATE) * dsp.gain(rng.uniform(-75, -58))
         return cls(rng, sounds, home, fan * (rng.random() < 0.5))

@@ -1,7 +1,7 @@
 """Signal helpers. Sound is float32 at 16 kHz, with time on the last axis."""
 
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -21,10 +21,9 @@ STEP = RATE // 100
 
 DECAY_60_DB = 6.9
 """ln(1000): an amplitude that goes as exp(-DECAY_60_DB * t / T) has fallen by 60 dB at the reverberation time T."""
-_T = TypeVar("_T")
 
 
-def choose(rng: Generator, weights: Mapping[_T, float]) -> _T:
+def choose[T](rng: Generator, weights: Mapping[T, float]) -> T:
     """Draw one key, in proportion to its weight."""
     shares = np.array(list(weights.values()), float)
     return list(weights)[rng.choice(len(shares), p=shares / shares.sum())]

@@ -43,7 +43,7 @@ class Loudspeaker:
     width_m: float
 
     @classmethod
-    def draw(cls, rng: Generator, sounds: Sounds, kind: str | None = None) -> "Loudspeaker":
+    def draw(cls, rng: Generator, sounds: Sounds, kind: str | None = None) -> Loudspeaker:
         """Draw one of `LOUDSPEAKERS`."""
         kind = kind or dsp.choose(rng, {name: build.share for name, build in LOUDSPEAKERS.items()})
         build = LOUDSPEAKERS[kind]
@@ -77,7 +77,7 @@ class Microphones:
     processing: Processing | None = None
 
     @classmethod
-    def draw(cls, rng: Generator, sounds: Sounds, kind: str) -> "Microphones":
+    def draw(cls, rng: Generator, sounds: Sounds, kind: str) -> Microphones:
         """Draw one of `MICROPHONES`."""
         corner_hz = rng.uniform(80, 170) if rng.random() < 0.15 else dsp.log_uniform(rng, 15, 90)
         curve = dsp.high_pass(corner_hz, rng.uniform(1, 3)) + dsp.ripple(rng, rng.uniform(0.5, 2.5), 1)

@@ -27,7 +27,7 @@ class Home:
     tv_turn_rad: float
 
     @classmethod
-    def draw(cls, rng: Generator, sounds: Sounds, microphones: str, loudspeaker: str | None = None) -> "Home":
+    def draw(cls, rng: Generator, sounds: Sounds, microphones: str, loudspeaker: str | None = None) -> Home:
         """Draw a home for one kind of `MICROPHONES`. A quarter of those with one microphone get a measured room."""
         count = MICROPHONES[microphones]
         room: RoomAcoustics

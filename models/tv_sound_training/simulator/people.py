@@ -39,7 +39,7 @@ class Person:
     """The time between changes of posture."""
 
     @classmethod
-    def draw(cls, rng: Generator, voice: Voice, room: RoomAcoustics, spot: Spot, *, walking: bool = False) -> "Person":
+    def draw(cls, rng: Generator, voice: Voice, room: RoomAcoustics, spot: Spot, *, walking: bool = False) -> Person:
         """Seat a person, anything from very still to restless, or let one pace about."""
         sway_m = 0.4 if walking else np.fmin(dsp.log_uniform(rng, 0.006, 0.08), 0.1 * spot.distance_m)
         periods_s = _SWAY_PERIODS_S * rng.uniform(0.7, 1.4, len(_SWAY_PERIODS_S))
@@ -51,7 +51,7 @@ class Person:
         pace = 2 * np.pi / periods_s
         return cls(voice, room, spot, turn, sways[0] + 1j * sways[1], pace, dsp.filter_of(colour), breath)
 
-    def keeping_still(self, rng: Generator) -> "Person":
+    def keeping_still(self, rng: Generator) -> Person:
         """Return this person on a long call: within millimetres of one pose, and then shifting to another."""
         sways = self.sways * dsp.log_uniform(rng, 0.002, 0.008) / np.linalg.norm(self.sways[:, 0].real)
         return replace(self, sways=sways, posture_s=rng.uniform(30, 90))

@@ -27,7 +27,7 @@ class Processing:
     level_dbfs: float
 
     @classmethod
-    def draw(cls, rng: Generator) -> "Processing":
+    def draw(cls, rng: Generator) -> Processing:
         """Draw a device that cuts the bass, narrows the band, compresses, or does several of these."""
         band = dsp.choose(rng, {"full": 0.3, "bass cut": 0.42, "telephone": 0.18, "8 kHz": 0.1})
         curve = np.zeros_like(dsp.CURVE_HZ)

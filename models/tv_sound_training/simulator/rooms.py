@@ -62,7 +62,7 @@ class ShoeboxRoom:
     _images: dict[int, tuple[Points, Points, Points]] = field(default_factory=dict, repr=False)
 
     @classmethod
-    def draw(cls, rng: Generator, microphones: Points) -> "ShoeboxRoom":
+    def draw(cls, rng: Generator, microphones: Points) -> ShoeboxRoom:
         """Draw a room, and put the array in it, often by a wall."""
         size = np.array([rng.uniform(3, 8.5), rng.uniform(2.8, 6), rng.uniform(2.3, 3.2)])
         centre = np.append(0.15 + rng.beta(0.6, 0.6, 2) * (size[:2] - 0.3), rng.uniform(0.5, 1.6))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import soxr
@@ -14,7 +14,6 @@ from tv_sound_agent.features import RATE, Floats
 from . import dsp
 
 Clip = NDArray[Any]
-_T = TypeVar("_T")
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,7 @@ class Sounds:
     microphones: Sequence[Floats] = ()
 
 
-def pick(rng: Generator, options: Sequence[_T]) -> _T:
+def pick[T](rng: Generator, options: Sequence[T]) -> T:
     """Draw one."""
     return options[int(rng.integers(len(options)))]
 

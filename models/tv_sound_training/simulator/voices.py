@@ -57,7 +57,7 @@ class Voice:
     """From 0, as recorded, to 1 for a voice that is often raised: higher, and with a weaker fundamental."""
 
     @classmethod
-    def draw(cls, rng: Generator, sounds: Sounds) -> "Voice":
+    def draw(cls, rng: Generator, sounds: Sounds) -> Voice:
         """Draw a recorded voice, a little higher or lower than it was."""
         return cls(pick(rng, sounds.voices), rng.uniform(0.86, 1.1), max(0, rng.uniform(-1, 1)))
 
