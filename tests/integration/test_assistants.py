@@ -147,6 +147,7 @@ async def test_a_disabled_gate_entity_leaves_voice_working_and_says_so(hass, hom
     assert await satellite.request() == "hello"
     await settle()
     assert (home.state(GATE), home.reason) == ("off", "not_in_assistant")
+    await home.wait(1)
     assert home.wake == ("allowed", "allowed", "not_screened")
     await home.wait(2 * REPAIR_AFTER_S)
     names = home.issues["not_in_assistant"].translation_placeholders

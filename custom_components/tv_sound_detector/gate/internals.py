@@ -2,7 +2,7 @@
 
 import asyncio
 import math
-from collections.abc import AsyncIterable, Callable
+from collections.abc import AsyncIterable, Callable, Iterator
 from typing import Any
 
 from homeassistant.components import assist_pipeline, stt
@@ -19,9 +19,9 @@ def is_current_run_of(satellite_id: str | None) -> bool:
     """Return whether the calling code is part of this satellite's pipeline run.
 
     A speech-to-text entity is not told its caller, but a satellite names the run's task after itself.
+    From 2027.1 that task waits for another one, which calls the entity.
     """
-    task = asyncio.current_task()
-    return task is not None and task.get_name() == f"{satellite_id}_pipeline"
+    return f"{satellite_id}_pipeline" in _task_names(asyncio.capture_call_graph(limit=0))
 
 
 def has_active_wake_word(hass: HomeAssistant, satellite_id: str | None) -> bool:
@@ -109,6 +109,15 @@ class _WatchedHandler:
         self._handler(event, timer)
         if event == TimerEventType.FINISHED:
             self.on_finished()
+
+
+def _task_names(graph: asyncio.FutureCallGraph | None) -> Iterator[str]:
+    """Yield the name of a task, and those of all that wait for it."""
+    if graph:
+        if isinstance(graph.future, asyncio.Task):
+            yield graph.future.get_name()
+        for waiting in graph.awaited_by:
+            yield from _task_names(waiting)
 
 
 def _entity_object(hass: HomeAssistant, entity_id: str | None) -> Any:

@@ -1,9 +1,11 @@
 """Keeps on disk the user's own value of every control that the gate holds."""
 
 import asyncio
+from contextlib import suppress
 
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers.storage import Store
+from homeassistant.util.file import WriteError
 
 from ...const import DOMAIN
 from .. import internals
@@ -34,7 +36,8 @@ class SavedControls:
                 # A crash before that would bring the mute back, with nothing left to say that it was ours.
                 await internals.async_save_entity_states(self._hass)
             wanted = {key: values for key, values in (self.originals | {satellite: originals}).items() if values}
-            await self._store.async_save(wanted)
-            # A failed write is only logged, so read it back.
+            # Before 2027.1 a failed write is only logged, so it is read back either way.
+            with suppress(WriteError):
+                await self._store.async_save(wanted)
             await self.async_load()
             return self.originals == wanted

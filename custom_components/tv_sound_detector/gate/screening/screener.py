@@ -4,6 +4,7 @@ import asyncio
 import math
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 
 # Linux Voice Assistant is idle for 0.5 s between a reply and its follow-up turn. A wake word takes longer than this.
 FOLLOW_UP_S = 1.0
+# A verdict can be there before the pipeline has called its engine, which takes a few turns of the event loop.
+_TAKEN_WITHIN_S = 0.1
 
 
 @dataclass
@@ -27,7 +30,7 @@ class Screening:
 
     satellite: Satellite
     request: FollowedRequest
-    taken: bool = False
+    taken: asyncio.Event = field(default_factory=asyncio.Event)
     verdict: asyncio.Task[WakeReason] = field(init=False)
 
 
@@ -53,7 +56,7 @@ class Screener:
         screening = Screening(self._satellite, FollowedRequest([] if paused else agents))
         not_asked = WakeReason.PAUSED if paused else None if agents else WakeReason.NOT_READY
         job = self._async_judge(screening, detectors, not_asked, follow_up=now - self._replied_at < FOLLOW_UP_S)
-        # Not eager: the pipeline must first have its turn to take the request.
+        # Not eager, since it reads what is set below.
         screening.verdict = self._hass.async_create_background_task(job, f"{DOMAIN} screening", eager_start=False)
         self._waiting = screening if smart else None
 
@@ -61,7 +64,7 @@ class Screener:
         """Return the request that has just started, if the smart gate is to screen it. The taker closes it."""
         screening, self._waiting = self._waiting, None
         if screening:
-            screening.taken = True
+            screening.taken.set()
         return screening
 
     async def _async_judge(
@@ -69,10 +72,15 @@ class Screener:
     ) -> WakeReason:
         try:
             verdict = not_asked or await screening.request.async_judge()
+            if self._waiting is screening:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(screening.taken.wait(), _TAKEN_WITHIN_S)
         finally:
-            if not screening.taken:
+            if self._waiting is screening:
+                self._waiting = None
+            if not screening.taken.is_set():
                 screening.request.close()
-        applied = verdict if screening.taken else WakeReason.NOT_SCREENED
+        applied = verdict if screening.taken.is_set() else WakeReason.NOT_SCREENED
         # A follow-up turn is no wake, so it is recorded only when it is blocked.
         if not follow_up or applied is WakeReason.TV_ONLY:
             for detector in detectors:
