@@ -61,7 +61,7 @@ def main(
             "`attribute`, 20 s": attributing,
             "`detect`, 10 s": cost_of(detect(short)),
         }
-        rows = ((name, f"{cost.cpu_s:.2f} s", f"{cost.peak_mb:.0f} MB") for name, cost in costs.items())
+        rows = ((name, f"{cost.cpu_s:.2f} s", f"{cost.peak_mib:.0f} MiB") for name, cost in costs.items())
         _table(("Command", "CPU, with start-up", "Peak memory"), rows)
         if models:
             times_s = (per_file_s(detect("--model", model), [short, inputs.unknown()])[0] for model in MODELS)
@@ -69,7 +69,7 @@ def main(
             _table(("Model", "An unknown room, in passes"), shares)
         if days:
             grown = long_run.each_day(folder / "days", [case.sound for case in cases], days)
-            sizes = ((str(day), f"{mb:.1f} MB", f"{kb:.0f} kB") for day, (mb, kb) in enumerate(grown, 1))
+            sizes = ((str(day), f"{mib:.1f} MiB", f"{kb:.0f} kB") for day, (mib, kb) in enumerate(grown, 1))
             _table(("Days of sound", "Peak memory", "Room profile"), sizes)
 
 
@@ -88,15 +88,15 @@ def _files(inputs: Inputs, cases: dict[str, Case], short: Path, pass_s: float) -
 
     for name, case in cases.items():
         yield name, f"{_TARGETS[name]}", passes(case)
-    for name, case in list(cases.items())[:2]:
+    for name, case in cases.items():
         yield f"{name}, six channels at 48 kHz", "0.5", passes(Case(inputs.six_channels(case.sound), case.profile))
 
 
 def _memory_of_detect(inputs: Inputs, folder: Path, short: Path, hours: int) -> _Rows:
-    yield "`detect` on 10 s", "", f"{cost_of(detect(short)).peak_mb:.1f} MB"
+    yield "`detect` on 10 s", "", f"{cost_of(detect(short)).peak_mib:.1f} MiB"
     if hours:
         long = cost_of(detect(resized(inputs.tv(), folder / "long.wav", hours * 3600)))
-        yield f"`detect` on {hours} h", "2 MB more at most", f"{long.peak_mb:.1f} MB"
+        yield f"`detect` on {hours} h", "2 MiB more at most", f"{long.peak_mib:.1f} MiB"
 
 
 def _listening(usage: dict[str, real_time.Usage]) -> _Rows:
@@ -112,9 +112,9 @@ def _listening(usage: dict[str, real_time.Usage]) -> _Rows:
 
 
 def _memory_of_run(usage: dict[str, real_time.Usage]) -> _Rows:
-    yield "`run`, one microphone", "65 MB", f"{max(usage[name].peak_mb for name in _TARGETS):.1f} MB"
-    yield "`run`, six streams", "110 MB", f"{usage[SIX_STREAMS].peak_mb:.1f} MB"
-    yield "Their six ffmpeg processes together", "", f"{usage[SIX_STREAMS].recorders_mb:.0f} MB"
+    yield "`run`, one microphone", "65 MiB", f"{max(usage[name].peak_mib for name in _TARGETS):.1f} MiB"
+    yield "`run`, six streams", "110 MiB", f"{usage[SIX_STREAMS].peak_mib:.1f} MiB"
+    yield "Their six ffmpeg processes together", "", f"{usage[SIX_STREAMS].recorders_mib:.0f} MiB"
 
 
 try:

@@ -17,11 +17,11 @@ _FILES_PER_DAY = 24 * 60 // MINUTES
 
 
 def each_day(folder: Path, sounds: Sequence[Path], days: int) -> Iterator[tuple[float, float]]:
-    """Play the files by turns, and yield the peak memory in MB and the room profile's size in kB after each day."""
+    """Play the files by turns, and yield the peak memory in MiB and the room profile's size in kB after each day."""
     options: meters.Command = ["--input", "-", "--channels", "2", "--config", os.devnull, "--state-dir", folder]
     contents = cycle(soundfile.read(sound, dtype="int16")[0].tobytes() for sound in sounds)
     with meters.start([COMMAND, "run", *options], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as agent:
         assert agent.stdin is not None
         for _ in range(days):
             agent.stdin.writelines(islice(contents, _FILES_PER_DAY))
-            yield meters.peak_mb(agent.pid), (folder / "room.json").stat().st_size / 1000
+            yield meters.peak_mib(agent.pid), (folder / "room.json").stat().st_size / 1000

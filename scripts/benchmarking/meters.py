@@ -21,7 +21,7 @@ class Cost(NamedTuple):
     """What a whole command took."""
 
     cpu_s: float
-    peak_mb: float
+    peak_mib: float
 
 
 def detect(*options: str | Path) -> Command:
@@ -44,10 +44,10 @@ def cpu_s(pid: int) -> float:
     return time.clock_gettime(~pid << 3 | 2)
 
 
-def peak_mb(pid: int) -> float:
+def peak_mib(pid: int) -> float:
     """Return the most memory that a running process has held, or 0 once it has ended."""
     found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
-    return int(found[1]) * 1024 / 1e6 if found else 0
+    return int(found[1]) / 1024 if found else 0
 
 
 def cost_of(command: Command) -> Cost:
@@ -56,7 +56,7 @@ def cost_of(command: Command) -> Cost:
     with start(command, stdout=subprocess.DEVNULL) as process:
         # The peak that wait4 reports would start from this process's own.
         while not os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT | os.WNOHANG):
-            peak = max(peak, peak_mb(process.pid))
+            peak = max(peak, peak_mib(process.pid))
             time.sleep(0.002)
         cost = Cost(cpu_s(process.pid), peak)
     _check(process)

@@ -10,17 +10,21 @@ from subprocess import run
 from typing import NamedTuple
 
 import psutil
+from paho.mqtt import publish
 
 from testbed import LOOPBACK
 from testbed.agent import COMMAND
 from testbed.broker import Broker
 from testbed.process import Process, free_port, wait_for
+from tv_sound_agent.contract import Action, Command, Topic, encode
+from tv_sound_agent.service.state_dir import StateDir
 
 from . import meters
 
 BASELINE, ONE_STREAM, SIX_STREAMS = "baseline", "one stream", "six streams"
 # Time for every process to start, and for a learned room to be recognised.
 _WARM_UP_S = 20
+_REQUEST_S = 3
 
 
 class Case(NamedTuple):
@@ -35,8 +39,8 @@ class Usage(NamedTuple):
 
     own_s: float
     recorders_s: float
-    peak_mb: float
-    recorders_mb: float
+    peak_mib: float
+    recorders_mib: float
 
 
 def measure(folder: Path, cases: Mapping[str, Case], streamed: Case, seconds: int) -> dict[str, Usage]:
@@ -73,7 +77,17 @@ def measure(folder: Path, cases: Mapping[str, Case], streamed: Case, seconds: in
         time.sleep(_WARM_UP_S)
         before = {name: _cpu_s(process) for name, process in running.items()}
         time.sleep(seconds)
-        return {name: _usage(process, before[name], seconds) for name, process in running.items()}
+        usage = {name: _usage(process, before[name], seconds) for name, process in running.items()}
+        for name in cases:
+            _open_a_request(broker, folder / name)
+        time.sleep(_REQUEST_S)
+        return {name: each._replace(peak_mib=meters.peak_mib(running[name].popen.pid)) for name, each in usage.items()}
+
+
+def _open_a_request(broker: Broker, state_dir: Path) -> None:
+    """Have an agent follow a voice request, whose memory counts too."""
+    topic = Topic.COMMAND.of(StateDir(state_dir).identity())
+    publish.single(topic, encode(Command(Action.FOLLOW, request="benchmark")), hostname=LOOPBACK, port=broker.port)
 
 
 def _start_microphones(stack: ExitStack, folder: Path, client: list[str], sounds: list[Path]) -> None:
@@ -98,5 +112,5 @@ def _usage(process: Process, before: dict[int, float], seconds: int) -> Usage:
     used = {pid: (total - before[pid]) / seconds for pid, total in _cpu_s(process).items()}
     own_s = used.pop(process.popen.pid)
     # Recorders share their libraries, so each counts with its share of them.
-    recorders_mb = sum(psutil.Process(pid).memory_full_info().pss for pid in used) / 1e6
-    return Usage(own_s, sum(used.values()), meters.peak_mb(process.popen.pid), recorders_mb)
+    recorders_mib = sum(psutil.Process(pid).memory_full_info().pss for pid in used) / 2**20
+    return Usage(own_s, sum(used.values()), meters.peak_mib(process.popen.pid), recorders_mib)

@@ -23,7 +23,6 @@ _SCENES = {"tv": "TV", "tv_talk": "TV with talk", "far_talk": "far talk", "near_
 _SETTLING_S = 12
 """Left out after each change of scene. The delays of the default settings take 7 s of it."""
 _WARMER_CELSIUS = 2.0
-_EVERY_MODEL_HOMES = 12
 _Figures = dict[str, float]
 
 
@@ -49,7 +48,7 @@ def sections(work: WorkDir, split: str, models: Models, count: int) -> Iterator[
         if microphones > 1:
             gate[kind] = _means([smart_gate.measure(models, *each) for each in zip(profiles, homes, strict=True)])
         if kind == "two microphones":
-            pairs = list(zip(profiles, homes, strict=True))[:_EVERY_MODEL_HOMES]
+            pairs = list(zip(profiles, homes, strict=True))
             for name in every_model(models)[1:]:
                 right[name] = _means([_later(models, name, *each, 2) for each in pairs], *_SCENES.values())
     yield table("Learning", "Measure", _transposed(learning))
