@@ -10,7 +10,6 @@ from subprocess import run
 from typing import NamedTuple
 
 import psutil
-from paho.mqtt import publish
 
 from testbed import LOOPBACK
 from testbed.agent import COMMAND
@@ -87,7 +86,8 @@ def measure(folder: Path, cases: Mapping[str, Case], streamed: Case, seconds: in
 def _open_a_request(broker: Broker, state_dir: Path) -> None:
     """Have an agent follow a voice request, whose memory counts too."""
     topic = Topic.COMMAND.of(StateDir(state_dir).identity())
-    publish.single(topic, encode(Command(Action.FOLLOW, request="benchmark")), hostname=LOOPBACK, port=broker.port)
+    command = encode(Command(Action.FOLLOW, request="benchmark"))
+    run(["mosquitto_pub", "-h", LOOPBACK, "-p", str(broker.port), "-t", topic, "-m", command], check=True)
 
 
 def _start_microphones(stack: ExitStack, folder: Path, client: list[str], sounds: list[Path]) -> None:

@@ -11,6 +11,7 @@ import numpy as np
 
 from ..errors import ModelError
 from ..features import FFT_SIZE, Floats, Second, mel_filters, stft
+from ..memory import free_pages
 from ..storage import write_atomically
 from .network import LOADING, Graph
 
@@ -30,6 +31,9 @@ _INPUT_AT, _OUTPUT_AT, _OPERATORS_FIELD_AT, _WEIGHTS_AT, _BIASES_AT = 3_839_128,
 """Byte offsets in the file. The weights and biases are those of the last layer."""
 _BIAS_SCALE, _LOGIT_STEP = 0.00061049, 0.34717748
 """Of that layer's quantisation."""
+_LARGE_WEIGHTS = {_WEIGHTS_AT: 533_504, 541_304: 1 << 20, 1_607_344: 1 << 19, 3_494_912: 1 << 17}
+_LARGE_WEIGHTS |= {2_140_392 + layer * 270_904: 1 << 18 for layer in range(5)}
+"""The offset and size of the weights of nine layers. What lies between them, such as shapes, has to stay."""
 _WINDOW = 15_600
 _LEVEL_DBFS = -28.0
 """YAMNet's answers vary with level, and a microphone's gain says nothing about the room."""
@@ -123,11 +127,20 @@ def _load(path: Path) -> tuple[Graph, Floats, Floats]:
     content = _cut(_read(path))
     weights = np.frombuffer(content, np.int8, _CLASSES * _EMBEDDING_SIZE, _WEIGHTS_AT).reshape(_CLASSES, -1)
     biases = np.frombuffer(content, "<i4", _CLASSES, _BIASES_AT)
-    return (
-        Graph(content),
-        weights[TELEVISION_AND_RADIO].astype(np.float32),
-        biases[TELEVISION_AND_RADIO].astype(np.float32),
-    )
+    last_layer = weights[TELEVISION_AND_RADIO].astype(np.float32), biases[TELEVISION_AND_RADIO].astype(np.float32)
+    return _lean_graph(content) or Graph(_cut(_read(path))), *last_layer
+
+
+def _lean_graph(content: bytes) -> Graph | None:
+    """Return the graph, and free the 3.5 MB of weights in `content`, of which XNNPACK has made a copy of its own.
+
+    They then read as zeros. So the result is None if that changes the output, as it would without XNNPACK.
+    """
+    graph, probe = Graph(content), {PATCH: np.sin(np.arange(96 * 64, dtype=np.float32)).reshape(1, 96, 64)}
+    (before,) = graph.run(probe, [EMBEDDING])
+    for offset, size in _LARGE_WEIGHTS.items():
+        free_pages(np.frombuffer(content, np.uint8, size, offset))
+    return graph if np.array_equal(before, graph.run(probe, [EMBEDDING])[0]) else None
 
 
 class YamnetOutput(NamedTuple):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from .. import spectra
 from ..features import Floats
@@ -48,7 +49,7 @@ class Place:
         """1, or 2 if a pair heard it."""
         return min(len(self.ripple), 2)
 
-    @property
+    @cached_property
     def can_attribute(self) -> bool:
         """Whether its bearings are known well enough to judge a single word."""
         return bool(self.bearings[0].mean() >= _MIN_ONSETS)

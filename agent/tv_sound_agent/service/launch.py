@@ -1,10 +1,8 @@
 """Starts a thread for each microphone, and monitors them."""
 
-import ctypes
 import logging
 import os
 import signal
-import sys
 import threading
 from collections.abc import Callable
 from dataclasses import replace
@@ -12,6 +10,7 @@ from queue import Empty, SimpleQueue
 
 from ..config import Config
 from ..errors import AgentError
+from ..memory import share_one_heap
 from ..sources.audio_input import AudioInput
 from . import health
 from .folders import state_folders
@@ -22,8 +21,6 @@ _LOGGER = logging.getLogger(__name__)
 _CHECKS_PER_WATCHDOG = 4
 # Time for a loop to finish its turn and leave the broker. One that is stuck is not waited for longer.
 _STOP_S = 3
-# From glibc's malloc.h.
-_M_ARENA_MAX = -8
 
 _Outcomes = SimpleQueue[BaseException | None]
 """For each thread that ends, what it raised."""
@@ -48,9 +45,7 @@ def serve(microphones: list[Config], open_input: Callable[[Config], AudioInput],
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, stop)
     threading.excepthook = lambda failure: outcomes.put(failure.exc_value)
-    if sys.platform == "linux":
-        # One heap for all threads, which take turns anyway. A heap for each costs over 1 MB a microphone.
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+    share_one_heap()
     # Threads inherit the priority of the one that starts them.
     os.nice(max(0, NICENESS - os.nice(0)))
     health.answer_questions(microphones[0].state_dir, lambda: [worker.health() for worker in workers])

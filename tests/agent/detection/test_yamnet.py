@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 import soundfile
-from ai_edge_litert.interpreter import Interpreter
+from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
+from tests.agent import sounds
 from tv_sound_agent.detectors import models, yamnet
 from tv_sound_agent.errors import ModelError
 from tv_sound_agent.features import LEAD_IN, RATE, Second
@@ -98,3 +99,18 @@ def test_the_cut_graph_agrees_with_the_whole_one(yamnet_path):
     scale, zero = whole.get_tensor_details()[118]["quantization"]
     logits = (whole.get_tensor(118).ravel().astype(float) - zero) * scale
     assert tv_logits == pytest.approx(logits[518:520], abs=0.7)
+
+
+@pytest.mark.parametrize("resolver", [OpResolverType.AUTO, OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES])
+def test_the_files_weights_are_freed_only_where_litert_has_copied_them(yamnet_path, tmp_path, monkeypatch, resolver):
+    second = Second(soundfile.read(sounds.TV, RATE + LEAD_IN, RATE, dtype="float32")[0].T)
+    expected, contents = yamnet.Yamnet(yamnet_path).run(second).embedding, []
+
+    def interpreter(model_content, **options):
+        contents.append(model_content)
+        return Interpreter(model_content=model_content, experimental_op_resolver_type=resolver, **options)
+
+    monkeypatch.setattr("ai_edge_litert.interpreter.Interpreter", interpreter)
+    embedding = yamnet.Yamnet(yamnet_path.copy_into(tmp_path)).run(second).embedding
+    assert np.corrcoef(embedding, expected)[0, 1] > 0.99
+    assert (contents[-1].count(0) > 3_400_000) == (resolver is OpResolverType.AUTO)
