@@ -52,6 +52,13 @@ class Block:
         """Return some of the samples, without a copy."""
         return Block(self.samples[start:end], self.rate, self.layout)
 
+    def only(self, channels: Sequence[int]) -> Block:
+        """Return some channels, which are then all microphones."""
+        if tuple(channels) == tuple(range(self.samples.shape[1])):
+            return self
+        samples = np.array([self.samples[:, channel] for channel in channels]).T
+        return Block(samples, self.rate, Layout(tuple(range(len(channels)))))
+
     def rows(self, channels: Sequence[int], step: int = 1) -> Floats:
         """Return every `step`th sample of some channels, as (channels, samples)."""
         samples = self.samples[::step]
@@ -138,13 +145,13 @@ class Resampler:
     def __init__(self) -> None:
         self._rate, self._stream = RATE, None
 
-    def feed(self, block: Block, pair: Sequence[int]) -> Floats:
-        """Return (2, samples)."""
-        if block.rate != self._rate:
+    def feed(self, pair: Block) -> Floats:
+        """Take two channels, and return (2, samples)."""
+        if pair.rate != self._rate:
             import soxr
 
-            self._rate, self._stream = block.rate, soxr.ResampleStream(block.rate, RATE, 2, quality=_QUALITY)
-        return self._resampled(block.rows(pair), last=False)
+            self._rate, self._stream = pair.rate, soxr.ResampleStream(pair.rate, RATE, 2, quality=_QUALITY)
+        return self._resampled(pair.rows((0, 1)), last=False)
 
     def flush(self) -> Floats:
         """Return what is still held back at the end of the stream."""

@@ -69,11 +69,11 @@ class PersonDetector:
         """The time since the last span ended, or since the start if there is none."""
         return max(0.0, self.judged_s - (self.spans[-1].end_s if self.spans else 0))
 
-    def feed(self, block: Block, pair: Sequence[int]) -> None:
-        """Take the next block, and the two channels to use."""
-        size = round(_PIECE_S * block.rate)
-        for start in range(0, len(block.samples), size):
-            self._run(self._resampler.feed(block.cut(start, start + size), pair))
+    def feed(self, pair: Block) -> None:
+        """Take the next block of two channels."""
+        size = round(_PIECE_S * pair.rate)
+        for start in range(0, len(pair.samples), size):
+            self._run(self._resampler.feed(pair.cut(start, start + size)))
 
     def finish(self) -> None:
         """Note the end of the stream."""

@@ -19,10 +19,9 @@ def attribute(
     length_s, has_pair = 0.0, False
     for block, pair in _with_pairs(blocks):
         length_s, has_pair = length_s + block.length_s, len(pair) == 2
-        if not has_pair:  # The time passes in silence.
-            block, pair = replace(block, samples=0 * block.samples), (0, 0)
         if detector:
-            detector.feed(block, pair)
+            # Where there is no pair, the time passes in silence.
+            detector.feed(block.only(pair) if has_pair else replace(block, samples=0 * block.samples[:, [0, 0]]))
     if not detector:
         return WakeOrigin.UNKNOWN, []
     detector.finish()

@@ -28,12 +28,12 @@ class _Request:
         self._opened_s = detector.judged_s if detector else 0.0
         self._earlier_clear_s = 0.0
 
-    def feed(self, block: Block, pair: Sequence[int]) -> None:
+    def feed(self, pair: Block) -> None:
         if self.detector:
-            self.detector.feed(block, pair)
+            self.detector.feed(pair)
             if self._elapsed_s < _WAKE_WORD_TAIL_S:
                 self._earlier_clear_s = self.detector.clear_s
-        self._elapsed_s += block.length_s
+        self._elapsed_s += pair.length_s
 
     def answer(self, request: str) -> Answer:
         elapsed_s = round(self._elapsed_s, 2)
@@ -50,7 +50,6 @@ class VoiceRequests:
     def __init__(self, weights: Path) -> None:
         self._weights = weights
         self._recent: deque[Block] = deque()
-        self._pair: Sequence[int] = ()
         self._recent_s = 0.0
         self._own_sound, self._since_own_sound_s = False, _HELD_S
         self._open: dict[str, _Request] = {}
@@ -58,18 +57,15 @@ class VoiceRequests:
     def __bool__(self) -> bool:
         return bool(self._open)
 
-    def feed(self, block: Block, pair: Sequence[int]) -> None:
-        """Take the next block, which is kept and not copied, and the channels that the pipeline uses."""
-        if self._recent and block.sample_format != self._recent[-1].sample_format:
-            self.interrupt()
-        self._recent.append(block)
-        self._pair = pair
-        self._recent_s += block.length_s
-        self._since_own_sound_s += block.length_s
+    def feed(self, pair: Block) -> None:
+        """Take the next block of two channels. It is kept, not copied."""
+        self._recent.append(pair)
+        self._recent_s += pair.length_s
+        self._since_own_sound_s += pair.length_s
         while self._recent_s - self._recent[0].length_s >= _HELD_S:
             self._recent_s -= self._recent.popleft().length_s
         for request in self._open.values():
-            request.feed(block, pair)
+            request.feed(pair)
 
     def interrupt(self) -> None:
         """Note that sound was lost, or that there is no pair of microphones. Open requests are in doubt from now on."""
@@ -119,5 +115,5 @@ class VoiceRequests:
         age_s = self._recent_s
         for block in self._recent:
             start, end = (max(0, round((age_s - each) * block.rate)) for each in (from_age_s, to_age_s))
-            detector.feed(block.cut(start, end), self._pair)
+            detector.feed(block.cut(start, end))
             age_s -= block.length_s

@@ -112,7 +112,7 @@ class DetectionLoop:
         self._states_made_until = now
         states = self._pipeline.feed(block)
         if len(pair := self._pipeline.pair) == 2 and set(pair) <= set(block.layout.microphones):
-            self._requests.feed(block, pair)
+            self._requests.feed(block.only(pair))
         else:
             self._requests.interrupt()
         for state in states:

@@ -106,10 +106,10 @@ def _excerpt(recorder: HomeRecorder, sound: Floats, seconds: int) -> Floats:
 def _answers(models: Models, profile: Profile, clip: Floats) -> Iterator[Answer]:
     """Yield what the agent would tell Home Assistant, every quarter of a second."""
     followed, sound = VoiceRequests(models.weights), Block.of(clip.T)
-    followed.feed(sound.cut(0, _OPENS_S * RATE), (0, 1))
+    followed.feed(sound.cut(0, _OPENS_S * RATE))
     followed.follow("request", profile.bearings)
     for start in range(_OPENS_S * RATE, clip.shape[1], RATE // 4):
-        followed.feed(sound.cut(start, start + RATE // 4), (0, 1))
+        followed.feed(sound.cut(start, start + RATE // 4))
         yield from followed.answers()
 
 

@@ -17,8 +17,6 @@ from tv_sound_agent.features import RATE
 from tv_sound_agent.person import from_files, requests
 from tv_sound_agent.room import profile_file
 
-PAIR = 0, 1
-
 
 def recording(name):
     return sounds.read(sounds.TV.with_name(f"{name}.flac")).astype(np.float32) / 32768
@@ -49,11 +47,11 @@ def ask(profile, samples):
 def follow(profile, before, after, block=RATE // 10):
     """The answers to a request that opens between two sounds."""
     followed = requests.VoiceRequests(BUNDLE)
-    followed.feed(Block.of(before), PAIR)
+    followed.feed(Block.of(before))
     followed.follow("id", profile_file.load(profile).bearings)
     answers = followed.answers()
     for start in range(0, len(after), block):
-        followed.feed(Block.of(after[start : start + block]), PAIR)
+        followed.feed(Block.of(after[start : start + block]))
         answers += followed.answers()
     return answers
 
@@ -104,6 +102,13 @@ def test_doubt_gives_unknown(profile, spoil):
     assert ask(profile, spoil(wake("tv"))) is WakeOrigin.UNKNOWN
 
 
+@pytest.mark.parametrize("second_channel", [0, 1], ids=["zeros", "a copy"])
+def test_a_microphone_that_has_failed_unnoticed_never_blocks(profile, second_channel):
+    followed = requests.VoiceRequests(BUNDLE)
+    followed.feed(Block.of(wake("person")[:, [0, 0]] * np.float32([1, second_channel])))
+    assert followed.who_spoke(profile_file.load(profile).bearings) is not WakeOrigin.TV
+
+
 def test_swapped_channels_never_block(profile):
     assert ask(profile, wake("person")[:, ::-1]) is not WakeOrigin.TV
 
@@ -141,30 +146,30 @@ def test_the_satellites_reply_is_no_person_but_a_short_answer_to_it_is(
         scene[start : start + len(word)] += 2 * word[: len(scene) - start]
     followed, opens = requests.VoiceRequests(BUNDLE), int((end_s - reported_early_s) * RATE)
     followed.note_own_sound(playing=True)
-    followed.feed(Block.of(scene[:opens]), PAIR)
+    followed.feed(Block.of(scene[:opens]))
     followed.note_own_sound(playing=False)
     followed.follow("id", profile_file.load(profile).bearings)
-    followed.feed(Block.of(scene[opens : opens + 3 * RATE]), PAIR)
+    followed.feed(Block.of(scene[opens : opens + 3 * RATE]))
     assert followed.answers()[0].source == origin
 
 
 def test_too_little_sound_lost_sound_and_an_unlearned_room_give_doubt(profile):
     bearings, tv, followed = profile_file.load(profile).bearings, recording("tv").T, requests.VoiceRequests(BUNDLE)
-    followed.feed(Block.of(tv[:, : 3 * RATE].T), PAIR)
+    followed.feed(Block.of(tv[:, : 3 * RATE].T))
     followed.follow("early", bearings)
-    followed.feed(Block.of(tv[:, 3 * RATE :].T), PAIR)
+    followed.feed(Block.of(tv[:, 3 * RATE :].T))
     followed.follow("unlearned", [])
     followed.follow("good", bearings)
     assert [answer.source for answer in followed.answers()] == ["unknown", "unknown", "tv"]
     followed.interrupt()
-    followed.feed(Block.of(tv.T), PAIR)
+    followed.feed(Block.of(tv.T))
     assert [answer.source for answer in followed.answers()] == ["unknown"] * 3
 
 
 @pytest.mark.parametrize("rate", [RATE, 48_000])
 def test_a_request_takes_little_memory_at_any_rate(profile, rate):
     followed, known = requests.VoiceRequests(BUNDLE), profile_file.load(profile).bearings
-    followed.feed(replace(Block.of(soxr.resample(wake("person"), RATE, rate)), rate=rate), PAIR)
+    followed.feed(replace(Block.of(soxr.resample(wake("person"), RATE, rate)), rate=rate))
     assert followed.who_spoke(known) is WakeOrigin.PERSON
     tracemalloc.start()
     followed.who_spoke(known)

@@ -48,9 +48,14 @@ class Pipe:
         """When `receive` last ended, and about when the last sound had arrived. At first, when the pipe was opened."""
 
     @property
+    def bytes_per_s(self) -> int:
+        """Of the sound as it is written."""
+        return self._format.rate * self._format.frame_bytes
+
+    @property
     def capacity_s(self) -> float:
         """How much sound fits in the pipe."""
-        return self._capacity / self._bytes_per_s
+        return self._capacity / self.bytes_per_s
 
     @property
     def longest_wait_s(self) -> float:
@@ -60,7 +65,7 @@ class Pipe:
     @property
     def unread_s(self) -> float:
         """The sound that has been read, and not yet taken."""
-        return len(self._unread) / self._bytes_per_s
+        return len(self._unread) / self.bytes_per_s
 
     @property
     def stalled(self) -> bool:
@@ -101,19 +106,15 @@ class Pipe:
             self._maker = None
         return maker.make(samples)
 
-    @property
-    def _bytes_per_s(self) -> int:
-        return self._format.rate * self._format.frame_bytes
-
     def _read(self, max_s: float, deadline: float) -> None:
         while not self.ended:
-            free_bytes = int(max_s * self._bytes_per_s) - len(self._unread) if self._maker else _HEADER_READ_BYTES
+            free_bytes = int(max_s * self.bytes_per_s) - len(self._unread) if self._maker else _HEADER_READ_BYTES
             if free_bytes <= 0 or not select.select([self._descriptor], [], [], max(0, deadline - time.monotonic()))[0]:
                 return
             received = os.read(self._descriptor, min(free_bytes, self._capacity))
             self._unread += received
             self.ended = not received
-            self.received_s += len(received) / self._bytes_per_s if self._maker else 0
+            self.received_s += len(received) / self.bytes_per_s if self._maker else 0
             if self._maker is None:
                 self._read_header()
 

@@ -10,7 +10,7 @@ from ..audio_input import EndOfInput
 from .pipe import REFILL_S, Pipe
 
 # The most sound in one read: more than arrives while the agent sleeps. Still more would only take memory.
-_BLOCK_S = 4.0
+_BLOCK_S, _BLOCK_BYTES = 4.0, 1 << 20
 # A writer that gives this much within `REFILL_S` is faster than real time.
 _AHEAD_S = 0.25
 _WAV_ADVICE = "If its recorder stopped at WAV's limit of 2 GiB, have it write raw samples, as `arecord -t raw` does."
@@ -34,8 +34,9 @@ class StandardInput:
         """Return what has been written. A stall raises `InputError`; a wrong format ends the agent."""
         pipe = self._pipe
         try:
-            pipe.receive(_BLOCK_S, REFILL_S if self._writer_is_ahead else 0)
-            enough_s = _AHEAD_S if self._writer_is_ahead else min(_BLOCK_S, pipe.capacity_s) * 0.9
+            block_s = min(_BLOCK_S, _BLOCK_BYTES / pipe.bytes_per_s)
+            pipe.receive(block_s, REFILL_S if self._writer_is_ahead else 0)
+            enough_s = _AHEAD_S if self._writer_is_ahead else min(block_s, pipe.capacity_s) * 0.9
             self._writer_is_ahead = pipe.unread_s >= enough_s
             block = pipe.take()
         except InputError as error:
