@@ -4,6 +4,8 @@ import math
 
 from .contract import Reason, Settings
 
+SCORE_DIGITS = 7
+"""Enough to rank unlikely sounds, and no more than single precision keeps."""
 _CLEARLY_OFF_SCORE = 0.01
 _CLEARLY_OFF_FOR_S = 8
 """After a start or a gap, the TV is known to be off once the score has been that low for longer than a TV pauses."""

@@ -3,7 +3,7 @@
 from .blocks import Block, RawSecond, Seconds
 from .channels import ChannelSelector
 from .contract import MicrophoneHealth, Reason, Settings, State
-from .decision import Decision
+from .decision import SCORE_DIGITS, Decision
 from .detectors.models import PaperModel
 from .detectors.network import sigmoid
 from .features import SILENCE_DBFS
@@ -60,7 +60,7 @@ class Pipeline:
         reason = self._decision.step(min(score, agreement), self.settings)
         if reason is Reason.NO_MEDIA and score >= self.settings.on_threshold:
             reason = Reason.UNCONFIRMED
-        return State(self._decision.playing, round(score, 7), level, reason, health, self._decision.known)
+        return State(self._decision.playing, round(score, SCORE_DIGITS), level, reason, health, self._decision.known)
 
     def _unheard(self, reason: Reason, level_dbfs: float, health: MicrophoneHealth) -> State:
         self._room.hear_nothing()

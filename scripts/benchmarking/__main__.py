@@ -32,7 +32,9 @@ _Rows = Iterator[Sequence[str]]
 def main(
     corpus: Annotated[Path, typer.Argument(exists=True, help="The training corpus, from which homes are simulated.")],
     hours: Annotated[int, typer.Option(min=0, help="The length of the long file; 0 leaves it out.")] = 10,
-    listen_s: Annotated[int, typer.Option(min=0, help="How long to time `run` in real time; 0 leaves it out.")] = 90,
+    listen_s: Annotated[
+        int, typer.Option(min=0, max=1700, help="Seconds of `run` in real time; 0 leaves it out.")
+    ] = 1200,
     days: Annotated[int, typer.Option(min=0, help="Days of sound for `run` at full speed; 0 leaves it out.")] = 7,
     models: Annotated[bool, typer.Option(help="Also time every model.")] = False,
 ) -> None:

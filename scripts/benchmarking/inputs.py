@@ -11,7 +11,7 @@ import soxr
 
 from tv_sound_agent.features import RATE, Floats
 
-MINUTES = 20
+MINUTES = 30
 _SCENE_S = 30
 _SCENES = MINUTES * 60 // _SCENE_S
 _LESSON_SCENES = 8

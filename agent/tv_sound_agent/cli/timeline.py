@@ -8,6 +8,7 @@ from datetime import timedelta
 from itertools import pairwise
 
 from ..contract import MicrophoneHealth, State
+from ..decision import SCORE_DIGITS
 
 _SCORES_AT_ONCE = 1000
 
@@ -19,7 +20,7 @@ class Timeline:
     file: str
     seconds: float = 0.0
     channels: int = 0
-    scores: array[float] = field(default_factory=lambda: array("d"))
+    scores: array[float] = field(default_factory=lambda: array("f"))
     faults: dict[MicrophoneHealth, int] = field(default_factory=dict)
     _switches: list[float] = field(default_factory=list)
 
@@ -43,7 +44,8 @@ class Timeline:
         before, _, after = json.dumps(facts | {"scores": None, "playing": self.playing}).rpartition("null")
         yield f"{before}["
         for start in range(0, len(self.scores), _SCORES_AT_ONCE):
-            yield ", " * bool(start) + json.dumps(self.scores[start : start + _SCORES_AT_ONCE].tolist())[1:-1]
+            scores = [round(score, SCORE_DIGITS) for score in self.scores[start : start + _SCORES_AT_ONCE]]
+            yield ", " * bool(start) + json.dumps(scores)[1:-1]
         yield f"]{after}"
 
     def as_text(self) -> str:

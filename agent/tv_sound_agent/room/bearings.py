@@ -16,15 +16,19 @@ BINS = BANDS * BAND_BINS
 """Up to 5.1 kHz. Above it, wide stereo strays from the TV's bearings, and a voice adds little."""
 EARLIER_FRAMES = 5
 """An onset is judged against this many frames before it."""
+_FRAMES_AT_ONCE = 12
+"""A whole second's spectra would take a megabyte."""
 _MIN_RISE = 1.5
 """A bin is an onset only if its power is this many times that of the frames before."""
 
 
 def products(pair: Floats) -> Floats:
     """Return the `spectra.products` of (2, samples), as (4, frames, BINS)."""
-    # One channel at a time takes half the memory.
-    spectrum = np.array([stft(row, FRAME, HOP, FRAME)[:, FIRST_BIN : FIRST_BIN + BINS].copy() for row in pair])
-    rows = spectra.products(spectrum, features.power(spectrum), slice(None))
+    rows = np.empty((4, (pair.shape[1] - FRAME) // HOP + 1, BINS), np.float32)
+    for first in range(0, rows.shape[1], _FRAMES_AT_ONCE):
+        end = first + _FRAMES_AT_ONCE
+        spectrum = stft(pair[:, first * HOP : (end - 1) * HOP + FRAME], FRAME, HOP, FRAME)
+        rows[:, first:end] = spectra.products(spectrum, features.power(spectrum), slice(FIRST_BIN, FIRST_BIN + BINS))
     rows[0] += TINY
     return rows
 
