@@ -49,6 +49,8 @@ def finish(page):
 
 
 def configure(page):
+    # The dialog that has just closed goes back in the history, which would abort the load.
+    page.wait_for_function("!history.state?.dialog")
     page.goto(f"/config/integrations/integration/{DOMAIN}")
     press(page, "Configure")
     submit(page, "Voice satellites that should ignore this TV")
