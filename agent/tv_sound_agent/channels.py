@@ -24,7 +24,7 @@ _CLEAR_SWING = 10 ** (6 / 10)  # Speech swings by 10 to 30 dB, and no working mi
 _FAR_LOUDER = 10 ** (12 / 10)  # Dense music swings little, and then has to be this much louder than the hiss.
 # A channel's credit rises by 1 for each second in which it swings, and falls by 1 for each in which only another does.
 # Below 0 the channel is left out.
-# So a microphone that has worked is left out after half a minute, and one that was left out is back within 3 s.
+# So a microphone that has worked is left out after half a minute, and one that was left out is back in 3 checks.
 _MIN_CREDIT, _MAX_CREDIT = -3, 30
 # After a check that changed nothing, this many seconds go unchecked, unless the level jumps as it does at a fault.
 _UNCHECKED_S, _JUMP_DB = 9, 20.0

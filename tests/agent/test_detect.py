@@ -6,6 +6,8 @@ import shutil
 import struct
 import subprocess
 import sys
+from itertools import count
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -20,7 +22,8 @@ from tv_sound_agent.cli.timeline import Timeline
 from tv_sound_agent.contract import State
 from tv_sound_agent.errors import InputError
 from tv_sound_agent.features import RATE
-from tv_sound_agent.sources.files import Recording
+from tv_sound_agent.sources.audio_input import EndOfInput
+from tv_sound_agent.sources.files import Recording, replay
 
 CLEAN = soundfile.read(sounds.TV, dtype="float32")[0]
 
@@ -122,6 +125,17 @@ def test_files_joined_with_cat_are_read_to_the_end(tmp_path, suffix):
     one = encode(tmp_path / f"one.{suffix}", "-t", "3")
     (tmp_path / "three").write_bytes(one.read_bytes() * 3)
     assert len(heard(tmp_path / "three")) == pytest.approx(3 * len(heard(one)), abs=RATE // 2)
+
+
+def test_joined_files_of_two_rates_play_whole_in_real_time(tmp_path, monkeypatch):
+    parts = [encode(tmp_path / f"{rate}.wav", "-ar", str(rate)).read_bytes() for rate in (RATE, 48_000)]
+    (joined := tmp_path / "joined.wav").write_bytes(b"".join(parts))
+    monkeypatch.setattr(replay, "time", SimpleNamespace(monotonic=count(1, 3.15).__next__))
+    source, played_s = replay.Replay(str(joined), "none", loop=False), 0
+    with pytest.raises(EndOfInput):
+        while True:
+            played_s += source.read().length_s
+    assert played_s == pytest.approx(2 * len(CLEAN) / RATE)
 
 
 def test_joined_files_may_differ_in_rate_but_not_in_channels(tmp_path):

@@ -20,6 +20,8 @@ class Replay:
         self.label = path
         self._blocks = _play(Recording(path, board), loop=loop)
         self._ahead = next(self._blocks)
+        self._other_format: Block | None = None
+        """The start of a joined recording, which waits until the one before it has been given."""
         self._started: float | None = None
         self._given_s = 0.0
 
@@ -39,10 +41,13 @@ class Replay:
 
     def _read_ahead(self, length_s: float) -> None:
         try:
-            while self._ahead.length_s <= length_s and (block := next(self._blocks, None)):
+            while self._ahead.length_s <= length_s and (block := self._other_format or next(self._blocks, None)):
                 if block.sample_format == self._ahead.sample_format:
                     block.samples = np.concatenate([self._ahead.samples, block.samples])
-                self._ahead = block
+                elif self._ahead.length_s:
+                    self._other_format = block
+                    return
+                self._ahead, self._other_format = block, None
         except InputError as error:
             # Unlike a microphone, a damaged file does not come back.
             raise AgentError(str(error)) from error
